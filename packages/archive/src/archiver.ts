@@ -1,5 +1,5 @@
-import { fold, laneOf, tags } from '@outerloop/core';
-import { HOUR_MS, type Listed } from '@outerloop/event-store';
+import { fold, HOUR_MS, laneOf, tags } from '@outerloop/core';
+import type { Listed } from '@outerloop/event-store';
 import pLimit from 'p-limit';
 import { type ArchivedStore, NEWEST } from './archived-store.ts';
 import { blobsOf, indexed } from './logs.ts';

@@ -3,6 +3,7 @@ export * from './bounds.ts';
 export * from './claims.ts';
 export * from './context.ts';
 export * from './due.ts';
+export * from './durations.ts';
 export * from './errors.ts';
 export * from './events.ts';
 export * from './fold.ts';

@@ -1,3 +1,5 @@
+import { type Period, periodStart } from './store.ts';
+
 export const PARTITIONS = [...'0123456789abcdef'];
 
 /** Everything that one write touches shares its partition's hash tag, and so one slot of a cluster. */
@@ -8,7 +10,7 @@ export function keysOf(prefix: string) {
     leases: (id: string) => `${within(id)}:leases`,
     due: (id: string, lane: string) => `${within(id)}:due:${lane}`,
     tag: (id: string, name: string) => `${within(id)}:tag:${name}`,
-    stats: (id: string, hour: number) => `${within(id)}:stats:${hour}`,
+    stats: (id: string, period: Period, at: number) => `${within(id)}:stats:${period}:${periodStart(period, at)}`,
     stopped: (id: string) => `${within(id)}:stopped`,
     record: (key: string) => `${prefix}:${key}`,
     changes: `${prefix}:changes`,

@@ -5,13 +5,15 @@ import {
   type Appended,
   type Change,
   type Claim,
-  HOUR_MS,
   LEASE_MS,
   type Lease,
   type Listed,
   type ListQuery,
   mergePage,
   newestFirst,
+  PERIODS,
+  type Period,
+  periodStart,
   type Records,
   type Store,
   SUSPECT_AFTER_CRASHES,
@@ -98,8 +100,14 @@ export class MemoryStore implements Store {
     for (const name of untag) this.#tags.of(name).delete(id);
     for (const { name, score } of tag) this.#tags.of(name).set(id, score);
     if (!stats) return;
-    const hour = this.#stats.of(Math.floor(this.now() / HOUR_MS) * HOUR_MS);
-    hour.set(stats.group, sumCounts([hour.get(stats.group) ?? {}, stats.counts]));
+    for (const period of PERIODS) {
+      const groups = this.#statsOf(period, this.now());
+      groups.set(stats.group, sumCounts([groups.get(stats.group) ?? {}, stats.counts]));
+    }
+  }
+
+  #statsOf(period: Period, at: number) {
+    return this.#stats.of(`${period}:${periodStart(period, at)}`);
   }
 
   async claim(id: string, lease: Lease): Promise<Claim> {
@@ -164,8 +172,8 @@ export class MemoryStore implements Store {
     return this.#tags.of(tag).size;
   }
 
-  async stats(hour: number): Promise<Record<string, Counts>> {
-    return Object.fromEntries(this.#stats.of(hour));
+  async stats(period: Period, at: number): Promise<Record<string, Counts>> {
+    return Object.fromEntries(this.#statsOf(period, at));
   }
 
   async watch(listener: (change: Change) => void): Promise<() => void> {

@@ -1,4 +1,4 @@
-import { CALLBACKS, type Counts, type Event, NOTIFIER } from '@outerloop/core';
+import { CALLBACKS, type Counts, DAY_MS, type Event, NOTIFIER } from '@outerloop/core';
 import { RedisClock } from './clock.ts';
 import { type Client, defineScripts, gatherWrites, type RunScript, unavailable } from './connection.ts';
 import { KeyList, type Keys, keysOf, PARTITIONS } from './keys.ts';
@@ -9,12 +9,13 @@ import {
   type Appended,
   type Change,
   type Claim,
-  HOUR_MS,
   isThreadId,
   type Lease,
   type Listed,
   type ListQuery,
   mergePage,
+  PERIODS,
+  type Period,
   type Records,
   type Store,
   suspectDelayMs,
@@ -131,9 +132,13 @@ export class RedisStore implements Store {
     for (const name of write.untag ?? []) ops.push(['ZREM', list.at(keys.tag(id, name)), id]);
     for (const { name, score } of write.tag ?? []) ops.push(['ZADD', list.at(keys.tag(id, name)), String(score), id]);
     if (stats) {
-      const key = list.at(keys.stats(id, Math.floor(this.now() / HOUR_MS) * HOUR_MS));
-      for (const name in stats.counts)
-        ops.push(['HINCRBY', key, `${stats.group}|${name}`, String(Math.round(stats.counts[name] ?? 0))]);
+      const now = this.now();
+      for (const period of PERIODS) {
+        const key = list.at(keys.stats(id, period, now));
+        for (const name in stats.counts)
+          ops.push(['HINCRBY', key, `${stats.group}|${name}`, String(Math.round(stats.counts[name] ?? 0))]);
+        if (period === 'hour') ops.push(['PEXPIRE', key, String(2 * DAY_MS), 'NX']);
+      }
     }
     const plan = {
       id,
@@ -220,10 +225,10 @@ export class RedisStore implements Store {
     );
   }
 
-  async stats(hour: number): Promise<Record<string, Counts>> {
+  async stats(period: Period, at: number): Promise<Record<string, Counts>> {
     const groups: Record<string, Counts> = {};
     const hashes = await this.#inEachPartition((partition) =>
-      this.client.hgetall(this.keys.stats(partition, hour)).catch(unavailable),
+      this.client.hgetall(this.keys.stats(partition, period, at)).catch(unavailable),
     );
     for (const [field, n] of hashes.flatMap((hash) => Object.entries(hash))) {
       const [group = '', name = ''] = field.split('|');

@@ -1,8 +1,13 @@
-import type { Counts, Event } from '@outerloop/core';
+import { type Counts, DAY_MS, type Event, HOUR_MS } from '@outerloop/core';
 
 /** How long a lease lasts without renewal, and so how long a dead worker's thread stands still. */
 export const LEASE_MS = 6_000;
-export const HOUR_MS = 3_600_000;
+
+/** Statistics are added up for each UTC hour and day, so that a chart reads one sum for each of its points. */
+export const PERIOD_MS = { hour: HOUR_MS, day: DAY_MS };
+export type Period = keyof typeof PERIOD_MS;
+export const PERIODS = Object.keys(PERIOD_MS) as Period[];
+export const periodStart = (period: Period, at: number): number => at - (at % PERIOD_MS[period]);
 
 /** A thread's id is 24 hex digits. The first names its partition. */
 export const isThreadId = (id: string): boolean => /^[0-9a-f]{24}$/.test(id);
@@ -30,7 +35,7 @@ export interface Append {
   unlessStopped?: string | undefined;
   tag?: readonly { name: string; score: number }[];
   untag?: readonly string[];
-  /** Added to this hour's statistics under `group`. */
+  /** Added to this hour's and this day's statistics under `group`. */
   stats?: { group: string; counts: Counts } | undefined;
   /** Puts `events` in place of the log. Only erasure does this. */
   replace?: boolean;
@@ -112,8 +117,8 @@ export interface Store {
   /** Newest first. */
   list(query: ListQuery): Promise<Listed[]>;
   count(tag: string): Promise<number>;
-  /** Counts by group, for the hour that starts at `hour`. */
-  stats(hour: number): Promise<Record<string, Counts>>;
+  /** Counts by group, for the hour or day that holds `at`. An hour's may be gone after two days. */
+  stats(period: Period, at: number): Promise<Record<string, Counts>>;
   /** Calls back on every append, from when it resolves until the returned function is called. Calls can be lost. */
   watch(listener: (change: Change) => void): Promise<() => void>;
   /** `*` stands for all agents. */

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { HOUR_MS } from '@outerloop/core';
 import { expect, test } from 'vitest';
-import { HOUR_MS } from '../src/index.ts';
+import { PERIOD_MS, PERIODS } from '../src/index.ts';
 
 const newId = () => randomBytes(12).toString('hex');
 const event = (text = 'x') => ({ id: randomBytes(4).toString('hex'), type: 'user_message', text });
@@ -51,8 +52,12 @@ export function storeSuite(open) {
       'ok',
       3,
     ]);
-    const hour = Math.floor(store.now() / HOUR_MS) * HOUR_MS;
-    expect({ ...(await store.stats(hour - HOUR_MS)), ...(await store.stats(hour)) }).toEqual({ g: { done: 2 } });
+    for (const period of PERIODS) {
+      const [before, now] = await Promise.all(
+        [-PERIOD_MS[period], 0].map((ms) => store.stats(period, store.now() + ms)),
+      );
+      expect({ ...before, ...now }).toEqual({ g: { done: 2 } });
+    }
   });
 
   test('appends a long log at once', async () => {

@@ -2,6 +2,7 @@ import {
   budgetLeft,
   budgetOf,
   clip,
+  DAY_MS,
   describeIssues,
   estimateTokens,
   failure,
@@ -14,7 +15,7 @@ import { decisionSchema, menuOf } from './menu.ts';
 import type { Run } from './run.ts';
 import type { Setup } from './setup.ts';
 import { tellOnce } from './tell-once.ts';
-import { DAY_MS, msSince } from './time.ts';
+import { msSince } from './time.ts';
 import { causeOf } from './tool-call.ts';
 import { hold, noPrice, type Prompt, propose, type StepEnd, type Worker } from './worker.ts';
 

@@ -1,4 +1,14 @@
-import { type Action, clip, copy, describeCall, sameJson, schedule, type Terms, whoMayAnswer } from '@outerloop/core';
+import {
+  type Action,
+  clip,
+  copy,
+  describeCall,
+  HOUR_MS,
+  sameJson,
+  schedule,
+  type Terms,
+  whoMayAnswer,
+} from '@outerloop/core';
 import { isPending, pending, type Reconciled, type Tool } from '@outerloop/sdk';
 import { unlockIfKnown, validate } from './act.ts';
 import { attempt, awaitOutside } from './effect.ts';
@@ -8,7 +18,6 @@ import { backoffMs, sleep } from './time.ts';
 import { causeOf, retriesOf, ToolCall } from './tool-call.ts';
 import type { StepEnd, Worker } from './worker.ts';
 
-const HOUR_MS = 3_600_000;
 const KEY_LIFETIME_MS = 23 * HOUR_MS;
 /** An outside job that cannot be reached is polled this long after its start before a person is asked. */
 const PATIENCE_MS = 6 * HOUR_MS;

@@ -1,5 +1,5 @@
+import { DAY_MS } from '@outerloop/core';
 import type { Setup } from './setup.ts';
-import { DAY_MS } from './time.ts';
 
 /** Tells a role of one trouble once a day at most, however many threads and workers meet it. */
 export async function tellOnce(

@@ -1,5 +1,3 @@
-export const DAY_MS = 86_400_000;
-
 export const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Resolves with `work`, or with nothing after `ms` or when `signal` aborts. */

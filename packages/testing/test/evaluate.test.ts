@@ -1,4 +1,5 @@
-import { HOUR_MS, sha256 } from '@outerloop/event-store';
+import { HOUR_MS } from '@outerloop/core';
+import { sha256 } from '@outerloop/event-store';
 import { openModel } from '@outerloop/model';
 import { DidNotRun, pending } from '@outerloop/sdk';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -107,7 +108,7 @@ test('a trial prompt takes its share of new threads, and has metrics of its own'
   const threads = await Promise.all(Array.from({ length: 200 }, (_, n) => sandbox.send({ text: 'go', key: `${n}` })));
   const tried = threads.filter(({ prompt }) => prompt === sha256('New.')).length;
   expect(Math.abs(tried - 50)).toBeLessThan(20);
-  const stats = Object.entries(await store.stats(store.now() - (store.now() % HOUR_MS)));
+  const stats = Object.entries(await store.stats('day', store.now()));
   const of = (prompt) => stats.find(([group]) => group.includes(sha256(prompt).slice(0, 8)))[1];
   expect(of('New.')).toMatchObject({ done: tried, decisions: 2 * tried });
   expect(of('Old.')).toMatchObject({ done: 200 - tried, decisions: 200 - tried });

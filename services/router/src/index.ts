@@ -1,7 +1,6 @@
 import { serveConsole } from '@outerloop/console';
 import type { Service } from '@outerloop/service';
 import { serveApi } from './api/index.ts';
-import { keepSums } from './oversight/metrics.ts';
 import { deliverResults } from './results/index.ts';
 import { intentRouter } from './routing/index.ts';
 import { openInbox } from './sources/inbox.ts';
@@ -22,7 +21,7 @@ export const router: Service = async (host) => {
   return {
     async start() {
       await Promise.all([startRouting(), deliverResults(host)]);
-      stops.push(await openInbox(host), keepSums(host));
+      stops.push(await openInbox(host));
       if (startSchedules) stops.push(startSchedules());
     },
     async drain() {

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { archiveEnded } from '@outerloop/archive';
-import { HOUR_MS } from '@outerloop/event-store';
+import { HOUR_MS } from '@outerloop/core';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startModelServer } from '../../../test/support/model-server.ts';
 import { people, refundsAgent } from '../../../test/support/refunds.ts';
@@ -95,8 +95,7 @@ test('metrics are split by prompt version and by time, and are for owners', asyn
 
   vi.spyOn(host.store, 'now').mockReturnValue(host.store.now() + 72 * HOUR_MS);
   const threadsIn = async (range) => (await admin.metrics('refunds', { range })).total.threads;
-  for (const _ of ['summed', 'kept'])
-    expect([await threadsIn('24h'), await threadsIn('7d'), await threadsIn('30d')]).toEqual([0, 3, 3]);
+  expect([await threadsIn('24h'), await threadsIn('7d'), await threadsIn('30d')]).toEqual([0, 3, 3]);
 });
 
 test('search finds words anywhere, in any case or script, and combines with filters and pages', async () => {

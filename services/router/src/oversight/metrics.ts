@@ -1,56 +1,21 @@
-import { type Counts, Refusal, sumCounts, summariseCounts } from '@outerloop/core';
-import { HOUR_MS } from '@outerloop/event-store';
+import { Refusal, sumCounts, summariseCounts } from '@outerloop/core';
+import { PERIOD_MS, periodStart } from '@outerloop/event-store';
 import type { Host } from '@outerloop/service';
 import { z } from 'zod';
 import type { Access } from '../api/access.ts';
 import { type Endpoint, endpoint } from '../api/endpoint.ts';
 
-/** Counts by `agent:prompt`. */
-type Groups = Record<string, Counts>;
-
 const RANGES = {
-  '24h': { hours: 1, points: 24 },
-  '7d': { hours: 6, points: 28 },
-  '30d': { hours: 24, points: 30 },
-};
-const KEPT_MS = 32 * 24 * HOUR_MS;
-/** A write that was counted in a period may land this long after it. */
-const LATE_MS = 60_000;
+  '24h': { period: 'hour', points: 24 },
+  '7d': { period: 'day', points: 7 },
+  '30d': { period: 'day', points: 30 },
+} as const;
 
-function merge(all: Groups[]): Groups {
-  const names = new Set(all.flatMap(Object.keys));
-  return Object.fromEntries([...names].map((name) => [name, sumCounts(all.map((groups) => groups[name] ?? {}))]));
-}
-
-/** A period that is over never changes, so its sum is worked out once for all routers. */
-async function countsIn(host: Host, start: number, hours: number): Promise<Groups> {
-  const { store } = host;
-  if (start > store.now()) return {};
-  const key = start + hours * HOUR_MS + LATE_MS < store.now() ? `stats:${start}:${hours}` : undefined;
-  const kept = key && (await store.records.get(key));
-  if (kept) return JSON.parse(kept);
-  const part = hours === 24 ? 6 : 1;
-  const starts = Array.from({ length: hours / part }, (_, index) => start + index * part * HOUR_MS);
-  const groups =
-    hours === 1 ? await store.stats(start) : merge(await Promise.all(starts.map((at) => countsIn(host, at, part))));
-  // A full Redis refuses the write, and the chart needs none.
-  if (key) store.records.set(key, JSON.stringify(groups), KEPT_MS).catch(() => {});
-  return groups;
-}
-
-/** The latest periods of a range, oldest first. */
-async function periodsOf(host: Host, { hours, points }: (typeof RANGES)[keyof typeof RANGES]) {
-  const stepMs = hours * HOUR_MS;
-  const last = Math.floor(host.store.now() / stepMs);
-  const starts = Array.from({ length: points }, (_, index) => (last - points + 1 + index) * stepMs);
-  return { starts, periods: await Promise.all(starts.map((start) => countsIn(host, start, hours))) };
-}
-
-/** Sums periods soon after they end, so that a chart has few left to sum. Gives a function that stops. */
-export function keepSums(host: Host): () => Promise<void> {
-  const sum = () => periodsOf(host, RANGES['30d']).catch((err) => host.log.debug({ err }, 'Metrics were not summed.'));
-  const timer = setInterval(sum, HOUR_MS).unref();
-  return async () => clearInterval(timer);
+/** The latest periods of a range, oldest first, each with its counts by `agent:prompt`. */
+async function periodsOf({ store }: Host, { period, points }: (typeof RANGES)[keyof typeof RANGES]) {
+  const last = periodStart(period, store.now());
+  const starts = Array.from({ length: points }, (_, index) => last - (points - 1 - index) * PERIOD_MS[period]);
+  return { starts, periods: await Promise.all(starts.map((start) => store.stats(period, start))) };
 }
 
 export const metricsEndpoint = (host: Host, access: Access): Endpoint =>
