@@ -13,6 +13,7 @@ export * from './metrics.ts';
 export * from './next.ts';
 export * from './people.ts';
 export * from './redact.ts';
+export * from './sentences.ts';
 export * from './tags.ts';
 export * from './thread.ts';
 export * from './view.ts';

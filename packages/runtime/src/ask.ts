@@ -1,4 +1,4 @@
-import { askWhom, clip, type Draft, type FailureKind, failure, schedule, type Thread } from '@outerloop/core';
+import { askWhom, clip, type Draft, type FailureKind, failure, LABEL, schedule, type Thread } from '@outerloop/core';
 import { newRequestId } from './ids.ts';
 import type { Run } from './run.ts';
 import type { Setup } from './setup.ts';
@@ -22,8 +22,8 @@ export function ask({ config, store }: Setup, run: Run, owner: string, question:
 
 /** The choices of a question about a thread that is in trouble. Any other answer is passed on as advice. */
 export const GO_ON_OR_STOP = [
-  { value: 'continue', label: 'Try again' },
-  { value: 'stop', label: 'Stop' },
+  { value: 'continue', label: LABEL.tryAgain },
+  { value: 'stop', label: LABEL.stop },
 ];
 
 const KINDS: Record<Question['cause'], FailureKind | undefined> = {

@@ -1,4 +1,4 @@
-import { budgetOf, clip, failure, findLoop, foldRepeats, MAX_FAILURES, overBudget } from '@outerloop/core';
+import { budgetOf, clip, failure, findLoop, foldRepeats, MAX_FAILURES, overBudget, SAY } from '@outerloop/core';
 import type { Intent } from '@outerloop/sdk';
 import { inTime, stateOf } from './agent-state.ts';
 import { ask, GO_ON_OR_STOP, type Question } from './ask.ts';
@@ -14,7 +14,7 @@ export async function decide(worker: Worker, run: Run): Promise<StepEnd> {
   const inTrouble = (cause: Question['cause'], reason: string, evidence?: string) =>
     ask(setup, run, worker.owner, {
       cause,
-      title: `How should "${clip(thread.goal, 120)}" go on?`,
+      title: SAY.howToGoOn(clip(thread.goal, 120)),
       reason,
       evidence,
       choices: GO_ON_OR_STOP,
@@ -23,14 +23,10 @@ export async function decide(worker: Worker, run: Run): Promise<StepEnd> {
   const over = overBudget(thread, budgetOf(thread, agent.budget));
   if (over) return void run.record(failure(thread, over));
   if (thread.failures.length >= MAX_FAILURES) {
-    return inTrouble(
-      'failures',
-      `${thread.failures.length} steps in a row have failed.`,
-      foldRepeats(thread.failures).join('\n'),
-    );
+    return inTrouble('failures', SAY.stepsFailed(thread.failures.length), foldRepeats(thread.failures).join('\n'));
   }
   const loop = findLoop(thread);
-  if (loop) return inTrouble('loop', `The agent keeps repeating ${loop.join(', ')}, and learns nothing new.`);
+  if (loop) return inTrouble('loop', SAY.repeating(loop.join(', ')));
 
   let chosen: Intent | undefined;
   try {
@@ -48,10 +44,6 @@ export async function decide(worker: Worker, run: Run): Promise<StepEnd> {
   const model = setup.modelFor(agent, thread.fork?.model);
   if (model) return consult(worker, run, model);
   const last = thread.actions.at(-1);
-  const reason = `"${agent.name}" has no rule for the next step, and no model is set (OPENAI_MODEL).`;
-  return inTrouble(
-    'no_decider',
-    reason,
-    last && `Last step: ${last.tool}, ${last.outcome}. ${last.error ?? ''}`.trim(),
-  );
+  const reason = SAY.noDecider(agent.name);
+  return inTrouble('no_decider', reason, last && `${SAY.lastStep(last.tool, last.outcome)} ${last.error ?? ''}`.trim());
 }

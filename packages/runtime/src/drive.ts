@@ -9,6 +9,7 @@ import {
   laneOf,
   nextStep,
   openRequest,
+  SAY,
   type Step,
 } from '@outerloop/core';
 import { ask, GO_ON_OR_STOP, givenUp } from './ask.ts';
@@ -81,8 +82,8 @@ function setAside({ setup }: Commands, driver: Driver, run: Run): void {
   ask(setup, run, driver.owner, {
     cause: 'crashes',
     role: driver.owner,
-    title: `"${clip(thread.goal, 120)}" was set aside. Should it go on?`,
-    reason: `Its worker stopped ${run.crashes} times in a row while working on it.`,
+    title: SAY.setAside(clip(thread.goal, 120)),
+    reason: SAY.crashed(run.crashes),
     choices: GO_ON_OR_STOP,
   });
 }

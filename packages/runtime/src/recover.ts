@@ -4,6 +4,7 @@ import {
   copy,
   describeCall,
   HOUR_MS,
+  SAY,
   sameJson,
   schedule,
   type Terms,
@@ -34,7 +35,7 @@ async function findOut(worker: Worker, run: Run, action: Action): Promise<StepEn
   const tool = worker.tools.get(action.tool);
   const parsed = tool && (await validate(worker, tool, action));
   if (!tool || !parsed || 'problem' in parsed || !sameJson(redact.value(parsed.input), action.input)) {
-    return askPerson(worker, run, action, 'The tool has changed since this was started.');
+    return askPerson(worker, run, action, SAY.changedSinceStart);
   }
   const { input } = parsed;
   const keyHolds = store.now() < (action.firstStartedAt ?? 0) + (tool.keyLifetimeMs ?? KEY_LIFETIME_MS);
@@ -69,7 +70,7 @@ async function reconcile(worker: Worker, call: ToolCall, tool: Tool, input: unkn
     if (run.abandoned.aborted || tries > retriesOf(tool)) {
       return {
         outcome: 'unknown',
-        evidence: `The outside system could not be asked: ${causeOf(worker, called.error)}`,
+        evidence: SAY.couldNotAsk(causeOf(worker, called.error)),
       };
     }
     await run.during((worker.setup.sleep ?? sleep)(backoffMs(tries)));
@@ -86,13 +87,13 @@ export function askPerson(worker: Worker, run: Run, action: Action, evidence: st
     whoMayAnswer(config, run.thread, { ...approvers, kind: 'outcome_unknown', escalatedTo: [] }).length > 0;
   const what = approval?.title ?? titleOf(worker, action) ?? describeCall(action.tool, action.input);
   const error = action.error?.replace(/(?<![.!?。…])$/, '.') ?? '';
-  const cause = action.stage === 'started' ? 'Its worker stopped before it had a result.' : error;
+  const cause = action.stage === 'started' ? SAY.workerStopped : error;
   run.record({
     type: 'outcome_unknown',
     requestId: newRequestId(run.thread.id),
     actionId: action.id,
-    title: clip(`Did this happen? ${what}`, 300),
-    reason: `It was started, and its outcome is not known. ${cause} It may still land, so check before you retry.`,
+    title: clip(SAY.didThisHappen(what), 300),
+    reason: `${SAY.outcomeUnknown} ${cause} ${SAY.mayStillLand}`,
     evidence: evidence && clip(redact.text(evidence), 20_000),
     ...(canAnswer ? approvers : { role: owner, selfApproval: approval ? approval.selfApproval : true }),
     ...schedule({}, { timing: config.requests, now: store.now() }),

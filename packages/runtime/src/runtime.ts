@@ -1,4 +1,4 @@
-import { type Choice, currentAction, type Draft, isInFlight, ROUTER, type Thread } from '@outerloop/core';
+import { type Choice, currentAction, type Draft, isInFlight, ROUTER, SAY, type Thread } from '@outerloop/core';
 import type { Agent, ModelReply } from '@outerloop/sdk';
 import { act } from './act.ts';
 import { ask } from './ask.ts';
@@ -51,8 +51,7 @@ export class Runtime extends Commands {
       },
       setAside(run) {
         const action = currentAction(run.thread);
-        if (action && isInFlight(action))
-          askPerson(worker, run, action, 'Each worker that tried to find out has stopped.');
+        if (action && isInFlight(action)) askPerson(worker, run, action, SAY.nobodyFoundOut);
         return isInFlight(action);
       },
     };

@@ -4,7 +4,7 @@ import { type Context, type Reading, readOutcome } from '@outerloop/replies';
 import type { Host } from '@outerloop/service';
 import { DAY_MS, HOUR_MS } from '../context.ts';
 import type { Cause } from '../wording/news.ts';
-import { inWords } from '../wording/request.ts';
+import { labelOf } from '../wording/request.ts';
 import { zh } from '../wording/zh.ts';
 
 /** Why a reply decided nothing. */
@@ -48,7 +48,7 @@ export function answerIn(reading: Reading, request: Request): Answer | Undecided
 /** The log has the runtime's choices in English, and the person may have been shown them in Chinese. */
 function choiceIn(text: string, request: Request): string | undefined {
   const bare = text.replace(/[.。!！]$/, '');
-  return request.choices?.find(({ label }) => inWords(zh, request, label) === bare)?.value;
+  return request.choices?.find(({ label }) => labelOf(zh, request, label) === bare)?.value;
 }
 
 /** The fields that an edit names replace the request's, and the others stay. Phones curl the quotes. */

@@ -6,8 +6,10 @@ export const en = {
     string
   >,
   headline: (label: string, title: string) => `${label}: ${title}`,
-  /** Words a sentence that the runtime wrote. Any other is kept as it is. */
+  /** These word the sentences of core's `SAY`, `LABEL` and `BARRED`. Any other text is kept as it is. */
   system: (text: string) => text,
+  label: (text: string) => text,
+  barred: (text: string) => text,
   urgent: 'Urgent',
   reminder: 'Reminder',
   and: ' and ',

@@ -65,7 +65,7 @@ export function whyUndecided(reader: Reader, request: Request, cause: string, de
   const { words } = reader;
   if (cause === 'late') return words.late(statusOf(reader, request));
   const text = words.unclear[cause as keyof Wording['unclear']] ?? words.unclear.unclear;
-  return detail && (cause === 'invalid' || cause === 'forbidden') ? `${text} (${oneLine(words.system(detail))})` : text;
+  return detail && (cause === 'invalid' || cause === 'forbidden') ? `${text} (${oneLine(words.barred(detail))})` : text;
 }
 
 /** Never repeats the person's words, which their next reply would quote. */

@@ -24,8 +24,11 @@ export const aboutRequest = ({ language, words, publicUrl }: Reader, thread: Thr
 });
 
 /** A tool's title, and an agent's question and choices, are shown as they were written. */
-export const inWords = (words: Wording, { kind, cause }: Request, text: string): string =>
+const inWords = (words: Wording, { kind, cause }: Request, text: string): string =>
   kind === 'approval' || cause === 'agent' ? text : words.system(text);
+
+export const labelOf = (words: Wording, { cause }: Request, label: string): string =>
+  cause === 'agent' ? label : words.label(label);
 
 export const titleOf = (words: Wording, request: Request): string => oneLine(inWords(words, request, request.title));
 
@@ -39,7 +42,7 @@ export function essentials({ words }: Pick<Reader, 'words'>, request: Request, t
   const { kind, tool = '', input, pinned, title, choices } = request;
   const action = thread && kind === 'outcome_unknown' ? findAction(thread, request.actionId) : undefined;
   const options = choices
-    ?.map(({ label }, index) => `${index + 1}. ${oneLine(inWords(words, request, label))}`)
+    ?.map(({ label }, index) => `${index + 1}. ${oneLine(labelOf(words, request, label))}`)
     .join('\n');
   return present([
     kind === 'approval' && { label: words.willRun(tool), text: exactly(input) || words.noArguments, style: 'code' },
@@ -111,7 +114,7 @@ export function buttonsFor({ language }: ChannelMessage, request: Request): Chan
   }
   if (request.kind === 'question') {
     return (request.choices ?? []).map(({ label }, at) => ({
-      label: oneLine(inWords(WORDING[language], request, label)),
+      label: oneLine(labelOf(WORDING[language], request, label)),
       value: `${request.id}:${at + 1}`,
     }));
   }

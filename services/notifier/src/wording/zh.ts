@@ -1,10 +1,12 @@
 import type { Wording } from './en.ts';
-import { SYSTEM_SENTENCES } from './zh-system.ts';
+import { barred, label, outcome, system } from './zh-system.ts';
 
 export const zh: Wording = {
   subject: { approval: '待审批', question: '请回答', outcome_unknown: '请核实' },
   headline: (label, title) => `${label}：${title}`,
-  system: (text) => SYSTEM_SENTENCES.reduce((said, [english, chinese]) => said.replace(english, chinese), text),
+  system,
+  label,
+  barred,
   urgent: '紧急',
   reminder: '提醒',
   and: '、',
@@ -98,14 +100,7 @@ export const zh: Wording = {
   modelSummary: '模型的总结',
   effects: '日志记录的实际操作',
   noEffects: '没有任何改动。',
-  outcome: {
-    pending: '进行中',
-    succeeded: '成功',
-    failed: '失败',
-    denied: '被禁止',
-    rejected: '未获批准',
-    unknown: '结果未知',
-  },
+  outcome,
   cause: '原因',
   sorry: '很抱歉，我们未能在此处理您的消息。',
 
