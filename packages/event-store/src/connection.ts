@@ -1,15 +1,34 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, Refusal } from '@outerloop/core';
-import { Cluster, Redis, type RedisOptions } from 'ioredis';
+import { Cluster, Redis, type RedisOptions, ReplyError } from 'ioredis';
 import { parseAddress } from './address.ts';
 import { SCRIPTS } from './scripts.ts';
 
 export type Client = Redis | Cluster;
 
+const REFUSED_PAUSE_MS = 1_000;
+
+// While a slot moves, ioredis sends ASKING to the new node and drops the promise, so losing that node would be an
+// unhandled rejection. This is mended on the prototype, since BullMQ makes clusters of its own.
+const { asking } = Redis.prototype;
+Redis.prototype.asking = function (...args) {
+  const sent = asking.apply(this, args);
+  sent.catch(() => {});
+  return sent;
+};
+
 /** Opens a connection that fails at once while Redis is away, so that callers can be told, and keeps reconnecting. */
 export function openClient(url: string, overrides: RedisOptions = {}): Client {
+  const client = connect(url, overrides);
+  return overrides === PATIENT ? pauseAfterRefusals(client) : client;
+}
+
+function connect(url: string, overrides: RedisOptions): Client {
   const { kind, nodes, options: own } = parseAddress(url);
   const retryStrategy = (tries: number) => Math.min(tries * 100, 1_000);
-  const options: RedisOptions = {
+  const options: RedisOptions & { skipVersionCheck: boolean } = {
+    // BullMQ asks a connection for Redis's version once, and is broken for good if that one question is lost.
+    skipVersionCheck: kind === 'cluster' || overrides !== PATIENT,
     enableOfflineQueue: false,
     maxRetriesPerRequest: 0,
     autoResendUnfulfilledCommands: false,
@@ -34,6 +53,25 @@ export function openClient(url: string, overrides: RedisOptions = {}): Client {
   return new Redis({ ...where, retryStrategy, reconnectOnError, ...options });
 }
 
+/** A BullMQ worker repeats a refused script at once, so a full Redis would be asked thousands of times a second. */
+function pauseAfterRefusals(client: Client): Client {
+  const scripts = client as unknown as Record<string, (...args: unknown[]) => Promise<unknown>>;
+  const define = client.defineCommand.bind(client);
+  client.defineCommand = (name, definition) => {
+    define(name, definition);
+    const run = scripts[name]?.bind(client);
+    scripts[name] = async (...args) =>
+      run?.(...args).catch(async (error) => {
+        if (isReply(error)) await sleep(REFUSED_PAUSE_MS, undefined, { ref: false });
+        throw error;
+      });
+  };
+  return client;
+}
+
+/** Whether Redis itself answered with this error. Any other says that the connection failed. */
+export const isReply = (error: unknown): boolean => error instanceof ReplyError;
+
 export const nodesOf = (client: Client, role: 'master' | 'all'): Redis[] =>
   client instanceof Cluster ? client.nodes(role) : [client];
 
@@ -48,8 +86,14 @@ export const PATIENT: RedisOptions = {
   socketTimeout: undefined,
 };
 
+export class RedisUnavailable extends Refusal {
+  constructor(cause: unknown) {
+    super('unavailable', `Redis is not available: ${messageOf(cause)}`, { cause });
+  }
+}
+
 export function unavailable(cause: unknown): never {
-  throw new Refusal('unavailable', `Redis is not available: ${messageOf(cause)}`, { cause });
+  throw new RedisUnavailable(cause);
 }
 
 /** Sends the commands of one turn of the event loop in one packet. Redis then syncs its log once for all of them. */

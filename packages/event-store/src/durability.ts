@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { type Client, infoField, nodesOf } from './connection.ts';
+import { type Client, infoField, isReply, nodesOf, unavailable } from './connection.ts';
 
 const REQUIRED = {
   appendonly: 'yes',
@@ -15,16 +15,20 @@ export interface Durability {
   unchecked: string[];
 }
 
-/** Checks the server, or every node of a cluster. */
+/** Checks the server, or every node of a cluster that answers. Rejects if none does: that is no sign of safety. */
 export async function checkDurability(client: Client): Promise<Durability> {
-  const reports = await Promise.all(nodesOf(client, 'all').map(checkNode));
+  const checks = nodesOf(client, 'all').map(checkNode);
+  await Promise.any(checks).catch(({ errors }) => unavailable(errors[0] ?? 'no node is known'));
+  const away: Durability = { problems: [], unchecked: ['the same settings on a node that is away'] };
+  const reports = await Promise.all(checks.map((check) => check.catch(() => away)));
   const all = (kind: keyof Durability) => [...new Set(reports.flatMap((report) => report[kind]))];
   return { problems: all('problems'), unchecked: all('unchecked') };
 }
 
 /** Hosted services often refuse CONFIG. INFO still shows two of the settings. */
 async function checkNode(client: Redis): Promise<Durability> {
-  const info = await client.info().catch(() => '');
+  const hidden = (error: unknown) => (isReply(error) ? undefined : Promise.reject(error));
+  const info = (await client.info().catch(hidden)) ?? '';
   const field = (name: string) => infoField(info, name);
   const fromInfo: Record<string, string | undefined> = {
     appendonly: { 0: 'no', 1: 'yes' }[field('aof_enabled') ?? ''],
@@ -34,7 +38,7 @@ async function checkNode(client: Redis): Promise<Durability> {
   const version = field('redis_version');
   if (version && Number.parseInt(version, 10) < 7) report.problems.push(`Redis is version ${version}: use 7 or later.`);
   for (const [name, needed] of Object.entries(REQUIRED)) {
-    const reply = await client.config('GET', name).catch(() => []);
+    const reply = (await client.config('GET', name).catch(hidden)) ?? [];
     const actual = Object.values(reply as object).at(-1) ?? fromInfo[name];
     if (actual === undefined) report.unchecked.push(`${name} ${needed}`);
     else if (actual !== needed) report.problems.push(`${name} is "${actual}": set "${name} ${needed}".`);

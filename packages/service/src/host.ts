@@ -1,13 +1,14 @@
 import { Archive, ArchivedStore, openShelf } from '@outerloop/archive';
 import { Refusal } from '@outerloop/core';
 import { type Client, checkDurability, openClient, PATIENT, parseAddress, RedisStore } from '@outerloop/event-store';
-import { BullQueues, Runtime, sleep } from '@outerloop/runtime';
+import { BullQueues, Runtime } from '@outerloop/runtime';
 import type { Config } from '@outerloop/sdk';
 import type { RedisOptions } from 'ioredis';
 import { type DestinationStream, type Logger, pino } from 'pino';
 import { gatheredOutput } from './log-output.ts';
 import { modelsFor } from './models.ts';
 import { openNotices } from './notices.ts';
+import { RedisLink } from './redis-link.ts';
 import { redactorFor } from './secrets.ts';
 import { readSettings, type Settings, withoutBlanks } from './settings.ts';
 
@@ -33,6 +34,8 @@ export interface Host {
   openRedis(options?: RedisOptions): Client;
   /** Waits for Redis, for ever unless `signal` aborts. */
   connect(signal?: AbortSignal): Promise<void>;
+  /** Runs `step` once Redis is there, and again if Redis is lost under it. */
+  persist<T>(step: () => Promise<T>, signal?: AbortSignal): Promise<T>;
   close(): Promise<void>;
 }
 
@@ -54,16 +57,7 @@ export function openHost({ config, env: given, logTo }: HostOptions): Host {
     return client;
   };
   const redis = openRedis();
-  let trouble: Error | undefined;
-  const onTrouble = (error: Error) => {
-    if (!trouble) log.warn(`Redis is not available (${error.message}). Waiting for it.`);
-    trouble = error;
-  };
-  redis.on('error', onTrouble);
-  redis.on('ready', () => {
-    if (trouble) log.info('Redis is available.');
-    trouble = undefined;
-  });
+  const link = new RedisLink(redis, settings.redisUrl, log);
 
   const inRedis = [redis, config.prefix, () => openRedis(PATIENT), parseAddress(settings.redisUrl).replicas] as const;
   const store = archive ? new ArchivedStore(archive, ...inRedis) : new RedisStore(...inRedis);
@@ -92,17 +86,10 @@ export function openHost({ config, env: given, logTo }: HostOptions): Host {
     store,
     redis,
     openRedis,
-    async connect(signal) {
-      while (redis.status !== 'ready') {
-        if (signal?.aborted || /WRONGPASS|NOAUTH/.test(trouble?.message ?? '')) {
-          throw new Refusal('unavailable', `REDIS_URL: cannot connect (${trouble?.message ?? 'no answer'}).`);
-        }
-        await sleep(10);
-      }
-      await store.syncClock();
-    },
+    connect: (signal) => link.persist(() => store.syncClock(), signal),
+    persist: (step, signal) => link.persist(step, signal),
     async close() {
-      redis.off('error', onTrouble);
+      link.close();
       store.close();
       await Promise.allSettled([queues.close(), notices.close()]);
       for (const client of clients) client.disconnect();

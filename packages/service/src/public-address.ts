@@ -13,9 +13,7 @@ export const publicAddress: Service = ({ env, settings, store, runtime }) => {
   };
   return {
     async start() {
-      // A Redis that is full refuses this write, and the router must still start.
-      if (runtime.threads.lanes.names.includes(ROUTER))
-        return store.records.set(RECORD, settings.publicUrl).catch(() => {});
+      if (runtime.threads.lanes.names.includes(ROUTER)) return store.records.set(RECORD, settings.publicUrl);
       if (env.PUBLIC_URL) return;
       await look();
       timer = setInterval(look, LOOK_EVERY_MS);

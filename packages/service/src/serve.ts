@@ -16,7 +16,7 @@ export interface ServiceHost extends Host {
 }
 
 export interface Running {
-  /** Called once Redis is up and checked. */
+  /** Called once Redis is up and checked, and again if it fails because Redis is lost. So it writes before it opens. */
   start?(): Promise<void>;
   /** False while a listener is down. */
   ready?(): boolean;
@@ -79,14 +79,19 @@ export async function serve({ services, dev = false, signal, ...options }: Serve
   });
   http.get('/healthz', async () => ({ status: 'ok' }));
   http.get('/readyz', async () => {
-    if (state !== 'up') throw new Refusal('unavailable', `This process is ${state}.`);
     if (redis.status !== 'ready') throw new Refusal('unavailable', 'Redis is not available.');
+    if (state !== 'up') throw new Refusal('unavailable', `This process is ${state}.`);
     if (running.some((service) => service.ready?.() === false)) throw new Refusal('unavailable', 'A listener is down.');
     return { status: 'ready' };
   });
   http.get('/metrics', async (_, reply) =>
     reply.type('text/plain; version=0.0.4; charset=utf-8').send(await telemetry.metrics()),
   );
+
+  // A promise that some tool or library has dropped must not leave every effect in this process in doubt.
+  const onDropped = (err: unknown) =>
+    host.log.error({ err }, 'A promise was rejected, and nothing was waiting for it.');
+  process.on('unhandledRejection', onDropped);
 
   let stopped: Promise<void> | undefined;
   const stopOnce = async (graceMs?: number) => {
@@ -99,6 +104,7 @@ export async function serve({ services, dev = false, signal, ...options }: Serve
     http.server.closeAllConnections();
     await within(Promise.allSettled([...running.map((service) => service.close?.()), telemetry.close()]), 5_000);
     await host.close();
+    process.off('unhandledRejection', onDropped);
   };
   const stop = (graceMs?: number) => {
     stopped ??= stopOnce(graceMs);
@@ -115,8 +121,8 @@ export async function serve({ services, dev = false, signal, ...options }: Serve
       );
     });
     await host.connect(signal);
-    await requireDurableRedis(host);
-    for (const service of running) await service.start?.();
+    await host.persist(() => requireDurableRedis(host), signal);
+    for (const service of running) await host.persist(async () => service.start?.(), signal);
     await runtime.announce();
     state = 'up';
     markUp();
