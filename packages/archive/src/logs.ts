@@ -1,4 +1,4 @@
-import { currentTags, dueAt, type Event, laneOf, lastingTags, type Thread } from '@outerloop/core';
+import { currentTags, dueAt, type Event, laneOf, lastingTags, modelCallOf, type Thread } from '@outerloop/core';
 import { type Append, type Client, nodesOf, type RedisStore } from '@outerloop/event-store';
 import type { Indexed } from './archive.ts';
 
@@ -29,9 +29,9 @@ export function blobsOf(events: readonly Event[]): string[] {
   const hashes = events.flatMap((event) => [
     ...(('files' in event && event.files?.map(({ hash }) => hash)) || []),
     ...('stored' in event && event.stored ? [event.stored.hash] : []),
-    ...('model' in event && typeof event.model === 'object' && event.model.context ? [event.model.context] : []),
+    modelCallOf(event)?.context ?? [],
   ]);
-  return [...new Set(hashes)];
+  return [...new Set(hashes.flat())];
 }
 
 /** The keys that match a pattern, in batches, from every primary. A key can come twice. */

@@ -10,6 +10,7 @@ export * from './fold.ts';
 export * from './gate.ts';
 export * from './json.ts';
 export * from './metrics.ts';
+export * from './model-calls.ts';
 export * from './next.ts';
 export * from './people.ts';
 export * from './redact.ts';

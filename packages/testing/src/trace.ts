@@ -1,4 +1,4 @@
-import { publicEvents, type Thread, threadView } from '@outerloop/core';
+import { modelCallOf, publicEvents, type Thread, threadView } from '@outerloop/core';
 import type { Sandbox } from './sandbox.ts';
 
 export type Trace = Awaited<ReturnType<typeof traceOf>>;
@@ -6,7 +6,7 @@ export type Trace = Awaited<ReturnType<typeof traceOf>>;
 /** A thread, its events, and exactly what its decider was sent each time. */
 export async function traceOf({ runtime }: Sandbox, thread: Thread) {
   const events = publicEvents(thread);
-  const asked = events.filter((event) => 'model' in event && typeof event.model === 'object');
+  const asked = events.filter(modelCallOf);
   const seen = await Promise.all(asked.map(({ seq }) => runtime.contextAt(thread, seq)));
   return {
     thread: threadView(thread),
