@@ -4,14 +4,16 @@ import {
   type Event,
   FORMAT,
   fold,
-  isNamed,
+  type Json,
   laneOf,
+  modelCallOf,
   Refusal,
   type Thread,
 } from '@outerloop/core';
 import { RedisStore } from '@outerloop/event-store';
 import { ArchivedStore } from './archived-store.ts';
 import { blobsOf, indexed, threadIdsIn, wholeLog } from './logs.ts';
+import { ERASED, Mentions } from './mentions.ts';
 
 /** One thread, or a person by id, address or full name. */
 export type Subject = { thread: string } | { person: string };
@@ -27,12 +29,6 @@ export interface Erasure {
   actors: string[];
 }
 
-const ERASED = '[erased]';
-/** The fields of an event that say who it is from or to, those that are then blanked, and those that are dropped. */
-const WHO = ['actor', 'person', 'to'];
-const BLANKED = [...WHO, 'key', 'text', 'comment', 'reason'];
-const DROPPED = ['data', 'files', 'ref'];
-
 /**
  * Erases a thread, or a person's threads, with their hand-offs and forks and the files that no other thread holds. An
  * erased thread keeps its id, so that a repeat of its request still does not run. It reads every thread.
@@ -43,23 +39,34 @@ export async function erase(
   subject: Subject,
   { dryRun = false } = {},
 ): Promise<Erasure> {
-  const names = 'person' in subject ? namesOf(directory, subject.person) : new Set<string>();
-  const isThem = (name: unknown) =>
-    typeof name === 'string' && names.has(name.toLowerCase().replace(/^(person|outsider):/, ''));
+  const them = new Mentions(directory, 'person' in subject ? subject.person : undefined);
+  const { names, isThem } = them;
   const own = new Set<string>();
   const mentions = new Set<string>();
   const live = new Set<string>();
-  const actors = new Set([...names].flatMap((id) => [`person:${id}`, `outsider:${id}`]));
+  const actors = new Set(names.flatMap((id) => [`person:${id}`, `outsider:${id}`]));
   const origins = new Map<string, string>();
+  const parents = new Map<string, string>();
+  const words = new Map<string, string[]>();
   for await (const thread of everyThread(store)) {
     const theirs = isThem(actorOf(thread.requester)) || isThem(thread.requestedBy);
     if (theirs || ('thread' in subject && thread.id === subject.thread)) own.add(thread.id);
-    else if (thread.events.some((event) => withoutThem(event, isThem) !== event)) mentions.add(thread.id);
+    else if (names.length > 0 && (await isAbout(store, thread, them))) mentions.add(thread.id);
+    if (mentions.has(thread.id)) words.set(thread.id, them.wordsIn(thread.events));
+    if (thread.parent && !thread.fork) parents.set(thread.id, thread.parent.threadId);
     if (isThem(actorOf(thread.requester))) actors.add(actorOf(thread.requester));
     if (!thread.end || (thread.parent && !thread.parent.informed)) live.add(thread.id);
     const origin = thread.fork?.from ?? thread.parent?.threadId;
     if (origin) origins.set(thread.id, origin);
   }
+  // A hand-off's result is quoted by the threads above it.
+  for (const [id, said] of [...words]) {
+    for (let above = parents.get(id); above; above = parents.get(above)) {
+      mentions.add(above);
+      words.set(above, [...(words.get(above) ?? []), ...said]);
+    }
+  }
+  for (const id of own) mentions.delete(id);
   const descends = (id: string | undefined): boolean => id !== undefined && (own.has(id) || descends(origins.get(id)));
   for (const id of [...origins.keys()].filter(descends)) {
     mentions.delete(id);
@@ -76,8 +83,12 @@ export async function erase(
     throw new Refusal('conflict', `These threads have not ended. Cancel them first: ${erasure.live.join(' ')}`);
 
   const read = async (id: string) => fold(id, await store.read(id));
-  const rewritten = ({ id, events }: Thread) =>
-    own.has(id) ? husk(events) : events.map((event) => withoutContext(withoutThem(event, isThem)));
+  const logs = new Map<string, Event[]>();
+  for (const id of mentions) logs.set(id, await without(store, await read(id), them, words.get(id) ?? []));
+  const rewritten = ({ id, events }: Thread) => {
+    const log = logs.get(id) ?? [];
+    return own.has(id) ? husk(events) : [...log, ...events.slice(log.length)];
+  };
   const changed = [...own, ...mentions];
   // Files and the index go first: until a log is rewritten, running this again finds what is left.
   const blobs = new Set<string>();
@@ -88,8 +99,7 @@ export async function erase(
     for (const hash of blobsOf(thread.events)) blobs.add(hash);
   }
   for await (const thread of everyThread(store)) {
-    const stays = own.has(thread.id) || mentions.has(thread.id) ? rewritten(thread) : thread.events;
-    for (const hash of blobsOf(stays)) blobs.delete(hash);
+    for (const hash of blobsOf(rewritten(thread))) blobs.delete(hash);
   }
   const archive = store instanceof ArchivedStore ? store.archive : undefined;
   for (const hash of blobs) await Promise.all([store.records.deleteBlob(hash), archive?.deleteBlob(hash)]);
@@ -126,30 +136,32 @@ function husk([first]: readonly Event[]): Event[] {
   ];
 }
 
-/** That someone answered stays in the log. Who it was, and what they wrote, do not. */
-function withoutThem(event: Event, isThem: (name: unknown) => boolean): Event {
-  const fields = Object.entries(event);
-  if (!fields.some(([name, value]) => WHO.includes(name) && isThem(value))) return event;
-  const kept = fields.filter(([name]) => !DROPPED.includes(name));
-  // A quorum counts distinct people, so the blank differs from event to event.
-  return Object.fromEntries(
-    kept.map(([name, value]) => [name, BLANKED.includes(name) ? `[erased ${event.id}]` : value]),
-  ) as Event;
+async function isAbout(store: RedisStore, { events }: Thread, them: Mentions): Promise<boolean> {
+  for (const event of events)
+    if (them.areIn(event) || them.areIn({ result: await storedResult(store, event) })) return true;
+  return false;
 }
 
-/** A model's context may have shown the person's words. */
-const withoutContext = (event: Event): Event =>
-  'model' in event && typeof event.model === 'object'
-    ? ({ ...event, model: { ...event.model, context: undefined } } as Event)
-    : event;
+async function storedResult({ records }: RedisStore, event: Event): Promise<Json> {
+  const content = event.type === 'tool_result' && event.stored && (await records.blob(event.stored.hash));
+  return content ? JSON.parse(content.toString()) : undefined;
+}
 
-function namesOf(directory: Directory, given: string): Set<string> {
-  const known = Object.entries(directory.people).filter(([id]) => isNamed(directory, id, [given]));
-  return new Set(
-    [given, ...known.flatMap(([id, { email = id, name = id }]) => [id, email, name])].map((name) =>
-      name.trim().toLowerCase(),
-    ),
-  );
+/** A log without the person. A large result that names them is stored anew, and a model's context is let go. */
+async function without(store: RedisStore, { events }: Thread, them: Mentions, words: string[]): Promise<Event[]> {
+  const remove = them.remover(words);
+  const clean = async (original: Event) => {
+    const event = remove(them.blanked(original));
+    const call = modelCallOf(event);
+    if (call) call.context = undefined;
+    const result = await storedResult(store, event);
+    if (result !== undefined && event.type === 'tool_result' && event.stored) {
+      const json = JSON.stringify(remove(result));
+      Object.assign(event.stored, { hash: await store.records.putBlob(json), bytes: Buffer.byteLength(json) });
+    }
+    return event;
+  };
+  return Promise.all(events.map(clean));
 }
 
 async function* everyThread(store: RedisStore): AsyncGenerator<Thread> {
