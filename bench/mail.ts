@@ -1,128 +1,191 @@
-// Requests out and replies in, beside nodemailer and smtp-server alone: npx jiti bench/mail.ts [MAILS]
-// All but Redis is in one process, the people's mail server and client too, for the baseline as for Outerloop.
+// Requests out and replies in, beside the mail libraries alone: npx jiti bench/mail.ts [MAILS] [PATTERN OF CASES]
+// Redis and Dovecot are processes. All else is in this one, the people's mail server and client too, for the baselines
+// as for Outerloop. docs/email.md says what each figure counts.
 import { randomUUID } from 'node:crypto';
+import { Resolver } from 'node:dns/promises';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createTransport } from 'nodemailer';
-import MailComposer from 'nodemailer/lib/mail-composer';
+import { ImapFlow } from 'imapflow';
+import { dkimVerify } from 'mailauth/lib/dkim/verify.js';
 import PostalMime from 'postal-mime';
-import { SMTPServer } from 'smtp-server';
 import { findRedis } from '../packages/cli/src/redis/find.ts';
 import { launchRedis } from '../packages/cli/src/redis/launch.ts';
 import { parseConfig } from '../packages/sdk/src/index.ts';
 import { agentService, serve } from '../packages/service/src/index.ts';
 import { notifier } from '../services/notifier/src/index.ts';
+import { startDns } from '../services/notifier/test/dns.ts';
+import { startDovecot, USER } from '../services/notifier/test/dovecot.ts';
 import { freePort } from '../test/support/ports.ts';
 import { refundsAgent } from '../test/support/refunds.ts';
+import { copyOf, EVIDENCE, replyTo } from './mail/replies.ts';
+import { alone, clientOf, counter, host, listen, slowed, together } from './mail/stage.ts';
 
-const MAILS = Number(process.argv[2] ?? 500);
-const ALONE = 50;
-const host = '127.0.0.1';
-const clientOf = (port) =>
-  createTransport({ host, port, pool: true, ignoreTLS: true, maxConnections: 8, maxMessages: Infinity });
+const MAILS = Number(process.argv[2] ?? 1_000);
+/** `share` is the part of MAILS that a case sends at once, and `few` how many it first sends one at a time. */
+const CASES = {
+  small: { few: 50 },
+  large: { large: true, share: 0.1 },
+  'SMTP after 20 ms': { delayMs: 20, share: 0.3 },
+  'a connection a reply': { pool: false, share: 0.2 },
+  'DKIM, DNS after 20 ms': { dkim: true, share: 0.5 },
+  IMAP: { imap: true, share: 3, few: 5 },
+  'IMAP, large': { imap: true, large: true, share: 0.1, few: 5 },
+  'IMAP and SMTP after 20 ms': { imap: true, delayMs: 20, share: 0.3, few: 5 },
+  'IMAP, 50,000 old mails': { imap: true, old: 50_000, few: 5 },
+};
 
-async function listen(take) {
-  const server = new SMTPServer({
-    authOptional: true,
-    disableReverseLookup: true,
-    disabledCommands: ['STARTTLS'],
-    onData: async (stream, _, done) => done(await take(Buffer.concat(await stream.toArray()))),
-  });
-  const port = await freePort();
-  await new Promise((resolve) => server.listen(port, host, resolve));
-  return port;
-}
-
-/** A count that can be waited for. */
-function counter() {
-  let [count, waiting] = [0, []];
-  return {
-    add() {
-      count++;
-      waiting = waiting.filter(([goal, resolve]) => count < goal || void resolve());
-    },
-    after: (more) => new Promise((resolve) => waiting.push([count + more, resolve])),
-  };
-}
-
-/** Does `work` for some items one at a time, and then for the rest at once. */
-async function measure(name, items, work, finished) {
-  const times = [];
-  for (const item of items.slice(0, ALONE)) {
-    const began = performance.now();
-    await Promise.all([finished.after(1), work(item)]);
-    times.push(performance.now() - began);
-  }
-  const began = performance.now();
-  await Promise.all([finished.after(MAILS), ...items.slice(ALONE).map(work)]);
-  const perSecond = Math.round((MAILS * 1000) / (performance.now() - began));
-  return { name, 'median ms, alone': +times.sort((a, b) => a - b)[ALONE / 2].toFixed(1), 'a second': perSecond };
-}
-
-const [requests, asked, ended, parsed] = [[], counter(), counter(), counter()];
-const sink = await listen((raw) => {
-  if (/^X-Outerloop: result/im.test(raw)) ended.add();
-  if (!/^X-Outerloop: request/im.test(raw)) return;
-  requests.push(raw);
-  asked.add();
-});
 const dir = mkdtempSync(join(tmpdir(), 'outerloop-bench-'));
-const [redisPort, inbound] = [await freePort(), await freePort()];
+const redisPort = await freePort();
 const redis = await launchRedis(await findRedis(), { dir, port: redisPort });
-const refunded = counter();
-const { agent } = refundsAgent({ tool: { run: () => refunded.add() } });
-const serving = await serve({
-  config: parseConfig({
+const dns = await startDns({ delayMs: 20 });
+const cleanUps = [() => redis.kill(), () => rmSync(dir, { recursive: true, force: true })];
+
+/** Everyone's mailbox. A reply has been dealt with once both its receipt and its result are here. */
+async function openSink(delayMs) {
+  const mails = { request: [], receipt: [], result: [] };
+  const [asked, told] = [counter(), counter()];
+  const port = await listen((raw) => {
+    const kind = /^X-Outerloop: (\w+)/im.exec(raw.toString('latin1', 0, 2_000))[1];
+    const count = mails[kind].push(raw);
+    if (kind === 'request') asked.add();
+    else if (count <= mails[kind === 'result' ? 'receipt' : 'result'].length) told.add();
+  });
+  return { port: await slowed(port, delayMs), mails, asked, told };
+}
+
+/** A Dovecot that has already indexed its `old` mails, half of them unread. */
+async function openMailbox({ old = 0, delayMs }) {
+  const dovecot = await startDovecot({ atEnd: (stop) => cleanUps.push(stop) });
+  for (let n = 0; n < old; n++)
+    dovecot.deliver(`From: a@example.com\r\nSubject: ${n}\r\n\r\nOld.\r\n`, { seen: n % 2, at: new Date(2020, 0) });
+  const port = await slowed(dovecot.port, delayMs);
+  const open = async () => {
+    const auth = { user: USER, pass: 'secret/1' };
+    const client = new ImapFlow({ host, port, auth, secure: false, logger: false, autoIdleDelay: 100 });
+    await client.connect();
+    await client.mailboxOpen('INBOX');
+    return client;
+  };
+  const client = await open();
+  await client.search({ since: new Date() });
+  await client.logout();
+  return { url: dovecot.url.replace(/\d+$/, port), open, deliver: ({ raw }) => dovecot.deliver(raw) };
+}
+
+/** Replies that wait in the mailbox when `watch` connects, and then some that come one at a time. */
+async function overImap(mailbox, [first, rest], watch, reached, told) {
+  rest.forEach(mailbox.deliver);
+  const rate = await together(rest.length, watch, told);
+  return { ...(await alone(first, mailbox.deliver, reached, told)), ...rate };
+}
+
+const oneThenAll = async ([first, rest], work, reached, finished = reached) => ({
+  ...(await alone(first, work, reached, finished)),
+  ...(await together(rest.length, () => Promise.all(rest.map(work)), finished)),
+});
+const sendBy = (client) => (mail) => client.sendMail(mail);
+
+async function ours(setting, sink, mailbox, orders) {
+  const refunded = [];
+  const reached = counter();
+  const run = ({ order }) => reached.add(refunded.push(order));
+  const { agent } = refundsAgent({ tool: { run, prepare: setting.large && (() => ({ evidence: EVIDENCE })) } });
+  const inbound = await freePort();
+  const config = parseConfig({
     agents: [agent],
+    prefix: `bench${inbound}`,
     people: { lead: { email: 'lead@example.com', roles: ['finance'] } },
-    email: { from: 'approvals@example.com', trustedRelays: [host] },
-    notifications: { digest: { after: 10 * (MAILS + ALONE) } },
-  }),
-  env: {
+    email: {
+      from: USER,
+      trustedRelays: setting.dkim ? [] : [host],
+      receiver: 'mx.example.com',
+      dnsServers: dns.servers,
+    },
+    notifications: { digest: { after: 100 * MAILS } },
+  });
+  const env = {
     REDIS_URL: `redis://${host}:${redisPort}`,
     OUTERLOOP_SECRET: randomUUID(),
-    PORT: String(await freePort()),
-    SMTP_URL: `smtp://${host}:${sink}`,
+    SMTP_URL: `smtp://${host}:${sink.port}`,
     SMTP_LISTEN: `${host}:${inbound}`,
-  },
-  services: [notifier, agentService(agent)],
-  logTo: { write() {} },
-});
+  };
+  let serving = null;
+  const start = async (more) => {
+    const services = [notifier, agentService(agent)];
+    const PORT = String(await freePort());
+    serving = await serve({ config, env: { ...env, PORT, ...more }, services, logTo: { write() {} } });
+  };
+  await start();
 
-const orders = Array.from({ length: ALONE + MAILS }, (_, order) => ({ order: String(order), cents: 9_000 }));
-const from = { requester: { kind: 'system', id: 'shop' }, source: { kind: 'http' } };
-const start = (data) => serving.host.runtime.start({ text: 'refund', agent: 'refunds', data, ...from });
-const rows = [await measure('Outerloop: a new thread, to its request in the mailbox', orders, start, asked)];
+  const from = { requester: { kind: 'system', id: 'shop' }, source: { kind: 'http' } };
+  const ask = (data) => serving.host.runtime.start({ text: 'refund', agent: 'refunds', data, ...from });
+  const out = await oneThenAll(orders, ask, sink.asked);
+  const all = await Promise.all(sink.mails.request.map((request) => replyTo(request, setting)));
+  const replies = [all.splice(0, orders[0].length), all];
+  if (mailbox) await serving.stop(5_000);
+  const back = mailbox
+    ? await overImap(mailbox, replies, () => start({ IMAP_URL: mailbox.url }), reached, sink.told)
+    : await oneThenAll(replies, sendBy(clientOf(inbound, setting.pool)), reached, sink.told);
+  await serving.stop(5_000);
+  const count = orders.flat().length;
+  if (refunded.length !== count || new Set(refunded).size !== count) throw new Error('Not every refund ran once.');
+  return { out, back, replies };
+}
 
-const mails = await Promise.all(requests.map((raw) => PostalMime.parse(raw)));
-const replies = await Promise.all(
-  mails.map(async ({ replyTo: [to], subject, messageId, text, html }) => {
-    const wrote = 'On Mon, 4 Jan 2027 at 09:00, Outerloop <approvals@example.com> wrote:';
-    const envelope = { from: 'lead@example.com', to: to.address };
-    const body = {
-      text: `Approved, thanks.\n\n${wrote}\n${text.replace(/^/gm, '> ')}`,
-      html: `Approved, thanks.<p>${wrote.replace('<', '&lt;')}</p><blockquote>${html}</blockquote>`,
-    };
-    const reply = new MailComposer({ ...envelope, ...body, subject: `Re: ${subject}`, inReplyTo: messageId });
-    return { envelope, raw: await reply.compile().build() };
-  }),
-);
-const sendBy = (client) => (mail) => client.sendMail(mail);
-const allEnded = ended.after(orders.length);
-rows.push(await measure('Outerloop: a reply, to its effect', replies, sendBy(clientOf(inbound)), refunded));
-await allEnded;
-await serving.stop(1_000);
+/** The same mails through the libraries alone. Nothing is stored, no reply is read, and no thread runs. */
+async function plain(setting, sink, mailbox, replies) {
+  const send = sendBy(clientOf(sink.port));
+  const requests = await Promise.all(sink.mails.request.map(copyOf));
+  const answers = await Promise.all([sink.mails.receipt[0], sink.mails.result[0]].map(copyOf));
+  const out = await oneThenAll([requests.splice(0, replies[0].length), requests], send, sink.asked);
 
-const headers = { 'X-Outerloop': 'request' };
-const copies = mails.map(({ subject, text, html }) => ({ ...replies[0].envelope, subject, text, html, headers }));
-rows.push(await measure('nodemailer: the same mail, to the mailbox', copies, sendBy(clientOf(sink)), asked));
-const plain = await listen((raw) => PostalMime.parse(raw).then(parsed.add));
-rows.push(
-  await measure('smtp-server: the same reply, parsed and not stored', replies, sendBy(clientOf(plain)), parsed),
-);
+  const reached = counter();
+  const resolver = new Resolver();
+  resolver.setServers(dns.servers);
+  const take = async (raw) => {
+    await PostalMime.parse(raw);
+    if (setting.dkim) await dkimVerify(raw, { resolver: (name) => resolver.resolveTxt(name) });
+    reached.add();
+    answers.forEach(send);
+  };
+  if (!mailbox) {
+    const client = clientOf(await listen(take), setting.pool);
+    return { out, back: await oneThenAll(replies, sendBy(client), reached, sink.told) };
+  }
+  let client = null;
+  const fetch = async (range) => {
+    const uids = [];
+    for await (const { uid, source } of client.fetch(range, { source: true })) await take(source, uids.push(uid));
+    await client.messageFlagsAdd(uids, ['\\Seen'], { uid: true });
+  };
+  const watch = async () => {
+    client = await mailbox.open();
+    await fetch({ seen: false, since: new Date(Date.now() - 86_400_000) });
+    client.on('exists', ({ prevCount }) => fetch(`${prevCount + 1}:*`).catch(() => {}));
+  };
+  const back = await overImap(mailbox, replies, watch, reached, sink.told);
+  client.close();
+  return { out, back };
+}
 
-console.table(rows);
-await redis.kill();
-rmSync(dir, { recursive: true, force: true });
+const rows = {};
+const beside = (a, b) => Object.fromEntries(Object.keys(a).map((column) => [column, `${a[column]} (${b[column]})`]));
+try {
+  for (const [name, { share = 1, few = 20, ...setting }] of Object.entries(CASES)) {
+    if (!new RegExp(process.argv[3] ?? '').test(name)) continue;
+    const all = Array.from({ length: few + MAILS * share }, (_, order) => ({ order: String(order), cents: 9_000 }));
+    const sink = await openSink(setting.delayMs);
+    const mailbox = setting.imap && (await openMailbox(setting));
+    const measured = await ours(setting, sink, mailbox, [all.splice(0, few), all]);
+    const baseline = await plain(setting, sink, mailbox, measured.replies);
+    const isNewForRequests = !setting.imap && !setting.dkim && setting.pool !== false;
+    if (isNewForRequests) rows[`requests: ${name}`] = beside(measured.out, baseline.out);
+    rows[`replies: ${name}`] = beside(measured.back, baseline.back);
+  }
+  console.log('Outerloop (the libraries alone)');
+  console.table(rows);
+} finally {
+  for (const cleanUp of cleanUps) await cleanUp();
+}
 process.exit();

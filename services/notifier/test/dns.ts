@@ -7,20 +7,29 @@ import { afterAll, beforeAll } from 'vitest';
 const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 1024 });
 const RECORD = Buffer.from(`v=DKIM1; k=rsa; p=${publicKey.export({ type: 'spki', format: 'der' }).toString('base64')}`);
 
-/** A DNS server on loopback that gives the test's DKIM key for every name. Read `servers` inside a test. */
-export function useDns() {
-  const dns = {};
+/** A DNS server on loopback that gives the test's DKIM key for every name, and counts its `queries`. */
+export async function startDns({ delayMs = 0 } = {}) {
+  const dns = { queries: 0, close: () => void socket.close() };
   const socket = createSocket('udp4').on('message', (query, { port, address }) => {
     const question = query.subarray(12, query.indexOf(0, 12) + 5);
     const header = [query[0], query[1], 0x81, 0x80, 0, 1, 0, 1, 0, 0, 0, 0];
     const answer = [0xc0, 12, 0, 16, 0, 1, 0, 0, 0, 0, 0, RECORD.length + 1, RECORD.length];
-    socket.send(Buffer.concat([Buffer.from(header), question, Buffer.from(answer), RECORD]), port, address);
+    const packet = Buffer.concat([Buffer.from(header), question, Buffer.from(answer), RECORD]);
+    dns.queries++;
+    setTimeout(() => socket.send(packet, port, address), delayMs);
   });
+  await once(socket.bind(0, '127.0.0.1'), 'listening');
+  return Object.assign(dns, { servers: [`127.0.0.1:${socket.address().port}`] });
+}
+
+/** One for a test file. Read `servers` inside a test. */
+export function useDns() {
+  const dns = {};
   beforeAll(async () => {
-    await once(socket.bind(0, '127.0.0.1'), 'listening');
-    dns.servers = [`127.0.0.1:${socket.address().port}`];
+    const { servers, close } = await startDns();
+    Object.assign(dns, { servers, close });
   });
-  afterAll(() => void socket.close());
+  afterAll(() => dns.close());
   return dns;
 }
 

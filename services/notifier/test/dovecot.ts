@@ -1,10 +1,11 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, chownSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, chownSync, mkdirSync, mkdtempSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import { setTimeout as pause } from 'node:timers/promises';
+import { onTestFinished } from 'vitest';
 import { freePort } from '../../../test/support/ports.ts';
 import { isListening } from '../../../test/support/processes.ts';
 
@@ -16,7 +17,7 @@ const idOf = (flag, user) => execFileSync('id', [flag, user]).toString().trim();
  * A real Dovecot with one mailbox, until the test ends. It takes the password `secret/1`, or with `introspectAt` an
  * OAuth2 token that this address accepts.
  */
-export async function startDovecot({ introspectAt } = {}) {
+export async function startDovecot({ introspectAt, atEnd = onTestFinished } = {}) {
   const dir = mkdtempSync(join(tmpdir(), 'outerloop-imap-'));
   const port = await freePort();
   // Dovecot will not read mail as root.
@@ -58,20 +59,26 @@ service imap-login {\n chroot =\n inet_listener imap {\n port = ${port}\n }\n in
   const config = ['-c', join(dir, 'dovecot.conf')];
   const child = spawn('dovecot', ['-F', ...config], { env, stdio: ['ignore', 'ignore', 'inherit'] });
   const exited = once(child, 'exit');
-  onTestFinished(async () => {
+  atEnd(async () => {
     child.kill();
     await exited;
     rmSync(dir, { recursive: true, force: true, maxRetries: 10 });
   });
-  await expect.poll(() => isListening(port)).toBe(true);
+  while (!(await isListening(port))) {
+    if (child.exitCode !== null) throw new Error('Dovecot did not start.');
+    await pause(20);
+  }
 
+  let delivered = 0;
   return {
     port,
     url: `imap://${encodeURIComponent(USER)}${introspectAt ? '' : ':secret%2F1'}@127.0.0.1:${port}`,
-    /** Delivers as a mail server does. `seen`: someone has already opened it. */
-    deliver(raw, { seen } = {}) {
-      const name = randomUUID();
+    /** Delivers as a mail server does. `seen`: someone has already opened it. `at`: when it came. */
+    deliver(raw, { seen, at } = {}) {
+      // Dovecot numbers new mail in the order of these names.
+      const name = `${1e9 + delivered++}.${randomUUID()}`;
       writeFileSync(join(dir, 'mail/tmp', name), raw);
+      if (at) utimesSync(join(dir, 'mail/tmp', name), at, at);
       renameSync(join(dir, 'mail/tmp', name), join(dir, seen ? `mail/cur/${name}:2,S` : `mail/new/${name}`));
     },
   };
