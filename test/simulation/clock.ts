@@ -23,7 +23,7 @@ export function simulateTime(random) {
     now: 1_800_000_000_000,
     owner: undefined,
     after(ms, fire, owner = clock.owner, everyMs = undefined) {
-      return enqueue({ at: clock.now + Math.max(0, ms), fire, owner, everyMs });
+      return enqueue({ at: clock.now + Math.max(0, ms), fire, owner, everyMs, unref() {} });
     },
     sleep: (ms) => new Promise((resolve) => clock.after(ms, resolve)),
     async step() {

@@ -122,8 +122,9 @@ export class MemoryStore implements Store {
     const crashes = (held?.crashes ?? 0) + (held?.token ? 1 : 0);
     if (held?.token && crashes >= SUSPECT_AFTER_CRASHES) {
       leases.set(id, { token: undefined, expiry: 0, crashes });
-      due.set(id, this.now() + suspectDelayMs());
-      return;
+      const dueInMs = suspectDelayMs();
+      due.set(id, this.now() + dueInMs);
+      return { dueInMs };
     }
     this.#hold(id, lease, crashes);
     return { events: this.#parse(id), crashes };

@@ -166,7 +166,8 @@ export class RedisStore implements Store {
     if (!isThreadId(id)) return;
     const keys = [this.keys.log(id), this.keys.leases(id), this.keys.due(id, lane)];
     const args = [id, leaseField(id, lane), token, suspectDelayMs()];
-    const reply = await this.#run<[number, string] | null>('claim', keys, args);
+    const reply = await this.#run<[number, string] | number | null>('claim', keys, args);
+    if (typeof reply === 'number') return { dueInMs: reply };
     return reply ? { crashes: reply[0], events: JSON.parse(reply[1]) } : undefined;
   }
 

@@ -65,7 +65,7 @@ export const SCRIPTS = {
   create: APPEND,
   append: `${EVEN_WHEN_FULL}${APPEND}`,
 
-  /** KEYS: the log, the leases, the lane's due set. ARGV: id, field, token, a suspect's delay. Returns {crashes, log}. */
+  /** KEYS: the log, the leases, the lane's due set. ARGV: id, field, token, a suspect's delay. Returns {crashes, log}, or that delay. */
   claim: `${EVEN_WHEN_FULL}${LEASES}
 local dueAt = redis.call('ZSCORE', KEYS[3], ARGV[1])
 if not dueAt or tonumber(dueAt) > now then return nil end
@@ -79,7 +79,7 @@ if holder and holder ~= '-' then
   if crashes >= ${SUSPECT_AFTER_CRASHES} then
     redis.call('HSET', KEYS[2], ARGV[2], '- 0 ' .. crashes)
     redis.call('ZADD', KEYS[3], now + ARGV[4], ARGV[1])
-    return nil
+    return tonumber(ARGV[4])
   end
 end
 local log = redis.call('LRANGE', KEYS[1], 0, -1)

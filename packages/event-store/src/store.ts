@@ -46,8 +46,11 @@ export interface Append {
 /** `unleased`: written, but `take` found the lease taken. The last three wrote nothing. */
 export type Appended = 'ok' | 'unleased' | 'conflict' | 'lease_lost' | 'stopped';
 
-/** `crashes` counts the holders in a row whose lease ran out with nothing written. */
-export type Claim = { events: Event[]; crashes: number } | undefined;
+/**
+ * `crashes` counts the holders in a row whose lease ran out with nothing written. `dueInMs`: the thread is suspected of
+ * causing that, and has been put off.
+ */
+export type Claim = { events: Event[]; crashes: number } | { dueInMs: number } | undefined;
 
 export interface Listed {
   id: string;
@@ -133,6 +136,9 @@ export const newestFirst = (a: Listed, b: Listed): number => b.score - a.score |
 export const mergePage = (entries: Listed[], limit: number): Listed[] =>
   [...new Map(entries.map((entry) => [entry.id, entry])).values()].sort(newestFirst).slice(0, limit);
 
-/** From the second crash on, a claim first waits a random time, so that the thread at fault next crashes alone. */
+/**
+ * From the second crash on, a claim first waits a random time, so that the thread at fault next crashes alone. With the
+ * lease and a sweep, that stays under ten seconds.
+ */
 export const SUSPECT_AFTER_CRASHES = 2;
-export const suspectDelayMs = (): number => Math.floor(Math.random() * 4_000);
+export const suspectDelayMs = (): number => Math.floor(Math.random() * 2_500);

@@ -11,6 +11,8 @@ const SWEEP_MS = 1_000;
 const RENEW_MS = LEASE_MS / 3;
 /** The sweeper takes no more threads than this beyond the free places. */
 const MOST_WAITING = 32;
+/** A timer may fire a little early by Redis's clock. */
+const TIMER_SLACK_MS = 5;
 
 /** Works on a thread until it releases or loses the lease. */
 export type Work = (run: Run) => Promise<void>;
@@ -104,16 +106,16 @@ export class Lanes {
 
   #takeUp(lane: Lane, ids: string[]): void {
     const room = Math.max(0, lane.free + MOST_WAITING - lane.waiting.length);
-    const turns = ids
-      .filter((id) => !lane.swept.has(id))
-      .slice(0, room)
-      .map(async (id) => {
-        lane.swept.add(id);
-        await this.#placeIn(lane);
-        const thread = await this.#claim(lane, id);
-        lane.swept.delete(id);
-        return thread;
-      });
+    const fresh = ids.filter((id) => !lane.swept.has(id));
+    // Every worker sees the same list. Each starts at a place of its own, so that they seldom claim the same threads.
+    const from = fresh.length > room ? Math.floor(Math.random() * fresh.length) : 0;
+    const turns = [...fresh.slice(from), ...fresh.slice(0, from)].slice(0, room).map(async (id) => {
+      lane.swept.add(id);
+      await this.#placeIn(lane);
+      const thread = await this.#claim(lane, id);
+      lane.swept.delete(id);
+      return thread;
+    });
     // With more behind these, the next sweep does not wait for the timer.
     if (turns.length >= MOST_WAITING)
       void Promise.all(turns).then((threads) => (threads.some(Boolean) ? this.sweep() : undefined));
@@ -161,10 +163,17 @@ export class Lanes {
     const claimAndWork = async () => {
       const lease = { lane: lane.name, token: randomHex(12) };
       const claim = this.draining ? undefined : await this.setup.store.claim(id, lease);
-      if (claim?.events.some(({ v }) => v > FORMAT)) return this.#leaveToNewer(id, lease, claim.events);
-      return claim && this.#work(lane, new Journal(this.outlet, fold(id, claim.events)), lease, claim.crashes);
+      if (!claim) return;
+      if ('dueInMs' in claim) return this.#wakeLater(lane, id, claim.dueInMs);
+      if (claim.events.some(({ v }) => v > FORMAT)) return this.#leaveToNewer(id, lease, claim.events);
+      return this.#work(lane, new Journal(this.outlet, fold(id, claim.events)), lease, claim.crashes);
     };
     return this.#turn(lane, id, claimAndWork());
+  }
+
+  /** The sweeper would start all of a second's suspects together. */
+  #wakeLater(lane: Lane, id: string, ms: number): undefined {
+    setTimeout(() => this.draining || this.wake(lane.name, id), ms + TIMER_SLACK_MS).unref();
   }
 
   /** Gives the lease back, since one that ran out would count as a crash, and soon have the thread set aside. */

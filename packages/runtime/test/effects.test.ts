@@ -1,6 +1,6 @@
 import { LEASE_MS } from '@outerloop/event-store';
 import { DidNotRun, pending, ToolFailed } from '@outerloop/sdk';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { agentOf, person, steps, tool, types, view, world } from './world.ts';
 
 const never = () => new Promise(() => {});
@@ -220,12 +220,32 @@ test('a shutdown lets the effect finish, and leaves the rest to another worker',
   expect([view(await other.settled(id)).phase, w.calls.length]).toEqual(['done', 1]);
 });
 
+test('a thread that has stopped two workers goes on after its random pause, with no further sweep', async () => {
+  const w = await trying('read', []);
+  await w.close();
+  const { id } = await w.begin();
+  for (const _ of ['first', 'second']) {
+    await w.store.claim(id, { lane: 'worker', token: 'dead' });
+    w.store.skip(LEASE_MS);
+  }
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  vi.spyOn(Math, 'random').mockReturnValue(0.999);
+  const other = await world({ agents: [w.agent], store: w.store });
+  vi.clearAllTimers();
+  expect(view(await other.settled(id)).phase).toBe('planning');
+  await vi.advanceTimersByTimeAsync(10_000 - LEASE_MS - 1_000);
+  expect(view(await other.runtime.threads.get(id)).phase).toBe('done');
+  vi.restoreAllMocks();
+  vi.useRealTimers();
+});
+
 test('a thread that keeps stopping its workers is set aside for the owner', async () => {
   const w = await trying('read', []);
   await w.close();
   const { id } = await w.begin();
   for (let deaths = 0; deaths < 4; w.store.skip(LEASE_MS))
-    if (await w.store.claim(id, { lane: 'worker', token: 'dead' })) deaths++;
+    if ((await w.store.claim(id, { lane: 'worker', token: 'dead' }))?.events) deaths++;
   const other = await world({ agents: [w.agent], store: w.store });
   const thread = await other.after(LEASE_MS, await other.settled(id));
   expect([thread.requests[0], w.calls]).toMatchObject([{ cause: 'crashes', role: 'admin' }, []]);
