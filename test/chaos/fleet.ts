@@ -38,17 +38,14 @@ export async function startFleet(redis, env) {
       proxy,
       smtpPort,
       url: `http://127.0.0.1:${port}`,
-      /** The output of each of its processes that ended by itself. */
+      /** The output of each of its processes that ended by itself, and each rejection that nothing handled. */
       crashes: [],
       async start() {
-        member.process = await project.start(names, own).catch((error) => {
-          // A process that loses Redis while it starts gives up, and leaves the next try to its supervisor.
-          if (!error.message.includes('Redis is not available')) throw error;
-        });
-        if (!member.process) await member.start();
+        if (member.process) noteRejections();
+        member.process = await project.start(names, own);
       },
       async revive() {
-        if (member.process.isRunning()) return;
+        if (member.process.isRunning()) return noteRejections();
         const { exitCode, signal } = await member.process.exited;
         member.crashes.push(`${signal ?? `code ${exitCode}`}\n${member.process.output().slice(-2_000)}`);
         await member.start();
@@ -59,6 +56,12 @@ export async function startFleet(redis, env) {
         member.signal('SIGUSR2');
       },
     };
+    function noteRejections() {
+      const lines = member.process.output().split('\n');
+      member.crashes.push(
+        ...lines.filter((line) => line.includes('nothing was waiting') && !member.crashes.includes(line)),
+      );
+    }
     project.write(own.SKEW_FILE, '0');
     await member.start();
     return member;
