@@ -51,6 +51,7 @@ async function record() {
   await start('bounced', ['bounce']);
   await answer(await start('unknown', ['lose']), 'admin', { decision: 'happened' });
   await answer(await start('failed', Array(3).fill('forbidden')), 'admin', { text: 'stop' });
+  await runtime.dismiss(ids.failed, admin);
   await start('by the model', [], { byModel: true });
   const slow = await start('cancelled', ['slow']);
   await start('held', ['slow']);

@@ -153,6 +153,8 @@ const fields = {
     input: json.optional(),
     pinned: json.optional(),
     lock: text.optional(),
+    /** The tool's own title for the call, where no request has shown one. */
+    title: text.optional(),
   }),
   /** The outside system is still working. No worker is held meanwhile. */
   action_pending: z.object({ actionId, attempt: z.int(), handle: json.optional() }),
@@ -181,7 +183,7 @@ const fields = {
   hand_off_started: z.object({ actionId, child: text, agent: text }),
   /** Work is due but cannot go on yet. The next step of any kind ends the hold. */
   thread_held: z.object({
-    on: z.enum(['model', 'lock', 'rate_limit', 'stop_switch', 'daily_cost']),
+    on: z.enum(['agent', 'model', 'lock', 'rate_limit', 'stop_switch', 'daily_cost']),
     reason: text,
   }),
   thread_paused: z.object({ reason: text.optional() }),
@@ -214,6 +216,8 @@ const fields = {
     cause: text,
     text: text.optional(),
   }),
+  /** Someone has dealt with the thread's failure, or with its undelivered message. */
+  attention_dismissed: z.object({}),
 };
 
 type Fields = { [T in keyof typeof fields]: z.infer<(typeof fields)[T]> };
@@ -221,7 +225,9 @@ export type EventType = keyof Fields;
 
 /** An event before the store's envelope is put on it. */
 export type Draft<T extends EventType = EventType> = {
-  [K in T]: { type: K; actor?: string } & (K extends 'thread_resumed' | 'parent_informed' ? unknown : Fields[K]);
+  [K in T]: { type: K; actor?: string } & (K extends 'thread_resumed' | 'parent_informed' | 'attention_dismissed'
+    ? unknown
+    : Fields[K]);
 }[T];
 
 /**
@@ -250,7 +256,12 @@ export type Result = z.infer<typeof ending>['result'];
 
 export const actorOf = ({ kind, id }: Principal): string => `${kind}:${id}`;
 
-const BOOKKEEPING = new Set<EventType>(['notification_sent', 'notification_failed', 'reply_noted']);
+const BOOKKEEPING = new Set<EventType>([
+  'notification_sent',
+  'notification_failed',
+  'reply_noted',
+  'attention_dismissed',
+]);
 
 /** True of events that record contact with people and change nothing about what the agent does next. */
 export const isBookkeeping = (event: Draft): boolean => BOOKKEEPING.has(event.type);

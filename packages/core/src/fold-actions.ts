@@ -21,6 +21,7 @@ export function advance(thread: Thread, action: Action, event: Event): void {
       action.startedAt = event.at;
       action.deadline = event.deadline;
       action.lock = event.lock;
+      action.title = event.title;
       action.retryAt = undefined;
       break;
     case 'action_pending':
@@ -48,10 +49,10 @@ export function advance(thread: Thread, action: Action, event: Event): void {
       if (action.wait?.callback) thread.callbacks.delete(action.wait.callback);
       thread.files.push(...(event.files ?? []));
       thread.failures = [];
-      absorb(thread, event);
+      absorb(thread, action, event);
       break;
     case 'tool_error':
-      absorb(thread, event);
+      absorb(thread, action, event);
       if (action.stage !== 'settled' && (event.attempt ?? action.attempts) === action.attempts) {
         errored(thread, action, event);
       }
@@ -94,8 +95,9 @@ export function repropose(action: Action, input: Json): void {
 }
 
 /** What a hand-off used and did counts as its parent's. */
-function absorb(thread: Thread, { child }: Event<'tool_result' | 'tool_error'>): void {
+function absorb(thread: Thread, action: Action, { child }: Event<'tool_result' | 'tool_error'>): void {
   if (!child) return;
+  action.childEffects = child.effects;
   for (const key of ['steps', 'tokens', 'cost', 'workMs'] as const) thread.spent[key] += child.spent[key];
   thread.ranBefore = [...thread.ranBefore, ...child.effects];
 }

@@ -43,6 +43,8 @@ export function fold(id: string, events: readonly Event[]): Thread {
 export function evolve(thread: Thread, event: Event): void {
   checkFormat(thread.id, event);
   const seq = thread.events.push(event);
+  if (event.type === 'notification_failed') thread.attention = { ...thread.attention, undelivered: true };
+  if (event.type === 'attention_dismissed') thread.attention = undefined;
   if (isBookkeeping(event)) return;
   thread.hold = undefined;
   const action = 'actionId' in event ? findAction(thread, event.actionId) : undefined;
@@ -129,6 +131,7 @@ export function evolve(thread: Thread, event: Event): void {
       break;
     case 'thread_failed':
       end(thread, 'failed', event);
+      thread.attention = { ...thread.attention, failure: true };
       break;
     case 'thread_cancelled':
       end(thread, 'cancelled', event);
@@ -158,7 +161,7 @@ function forked(thread: Thread, event: Event<'thread_forked'>): void {
   thread.agents = event.agents;
   thread.ranBefore = event.ranBefore;
   thread.spent = nothingSpent();
-  thread.parent = thread.budget = thread.end = thread.cancelling = undefined;
+  thread.parent = thread.budget = thread.end = thread.cancelling = thread.attention = undefined;
   thread.paused = false;
   heardFromPerson(thread);
 }

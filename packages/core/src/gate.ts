@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Effect, Terms } from './events.ts';
 import { type Json, sameJson } from './json.ts';
 import { type Directory, whyNot } from './people.ts';
+import { SAY } from './sentences.ts';
 import { type Action, mayHaveRun, type Thread } from './thread.ts';
 
 const duration = z.number().positive();
@@ -79,7 +80,7 @@ export function gate(thread: Thread, proposal: Proposal, settings: GateSettings)
     return { rule: 'deny', cause: 'repeat', reason: `This was already turned down. ${refused.error}` };
   }
   if (effect !== 'read' && (twins.some(mayHaveRun) || thread.ranBefore.some((ran) => isTwin(ran, proposal)))) {
-    ask = { ask: settings.owner, ...ask, reason: 'The same action has already run, or may have. This repeats it.' };
+    ask = { ask: settings.owner, ...ask, reason: SAY.repeats };
   }
   if (!ask) return { rule: 'run' };
 
@@ -119,15 +120,14 @@ function readVerdict(verdict: unknown): Verdict {
 
 function whyAskAgain(thread: Thread, proposal: Proposal, ask: Ask, directory: Directory): string | undefined {
   const { approval } = proposal.action;
-  if (approval?.status !== 'approved') return 'The earlier request was not approved.';
-  if (!sameJson(approval.input, proposal.input)) return 'The tool has changed, and with it the arguments.';
-  if (!sameJson(approval.pinned, proposal.pinned)) return 'What the arguments refer to has changed since the approval.';
-  if (ask.overrides && ask.overrides !== approval.overrides)
-    return 'A rule now stands in the way of what was approved.';
+  if (approval?.status !== 'approved') return SAY.notApproved;
+  if (!sameJson(approval.input, proposal.input)) return SAY.argumentsChanged;
+  if (!sameJson(approval.pinned, proposal.pinned)) return SAY.pinsChanged;
+  if (ask.overrides && ask.overrides !== approval.overrides) return SAY.newRule;
   // An override is for one rule; when that rule has lapsed, the ordinary approvers decide.
   const escalatedTo = approval.role === ask.ask ? approval.escalatedTo : [];
   const today = { ...ask, kind: 'approval' as const, role: ask.ask, escalatedTo };
   const standing = new Set(approval.votes.map((vote) => vote.person));
   for (const person of standing) if (whyNot(directory, thread, today, person)) standing.delete(person);
-  if (standing.size < (ask.quorum ?? 1)) return 'The earlier approval no longer meets the policy or the roles.';
+  if (standing.size < (ask.quorum ?? 1)) return SAY.approvalLapsed;
 }

@@ -76,7 +76,7 @@ export function waitingOn(thread: Thread): WaitingOn | undefined {
   if (thread.end) return;
   const action = currentAction(thread);
   const request = openRequest(thread);
-  if (thread.cancelling && !isInFlight(action)) return;
+  if (thread.cancelling && !isInFlight(action) && !thread.hold) return;
   if (request) return { on: 'person', detail: request.title };
   if (action?.stage === 'running') return { on: 'outside', detail: action.tool };
   if (thread.paused && !isInFlight(action)) return { on: 'resume', detail: 'The thread is paused.' };

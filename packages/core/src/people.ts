@@ -1,3 +1,4 @@
+import { BARRED } from './sentences.ts';
 import type { Request, Thread } from './thread.ts';
 
 /** Who holds which role today. The config is one. */
@@ -36,12 +37,12 @@ export function whyNot(directory: Directory, thread: Thread, request: Eligibilit
   if (request.person === person && Object.hasOwn(directory.people, person)) return;
   const held = rolesOf(directory, person).filter((role) => role === request.role || request.escalatedTo.includes(role));
   if (held.length === 0) {
-    return request.role ? `Only the role "${request.role}" may answer this.` : `This is for ${request.person}.`;
+    return request.role ? BARRED.wrongRole(request.role) : BARRED.wrongPerson(request.person);
   }
   if (request.kind === 'question') return;
-  if (isNamed(directory, person, request.exclude)) return 'The policy bars you from deciding this.';
+  if (isNamed(directory, person, request.exclude)) return BARRED.excluded;
   const allowed = request.selfApproval ?? held.some((role) => directory.roles?.[role]?.selfApproval);
-  if (!allowed && isNamed(directory, person, thread.barred)) return 'You asked for this, so someone else must decide.';
+  if (!allowed && isNamed(directory, person, thread.barred)) return BARRED.ownRequest;
 }
 
 /** Everyone who may answer a request today, whether or not they have. */

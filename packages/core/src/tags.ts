@@ -1,4 +1,5 @@
-import { actorOf, type Event, type Principal } from './events.ts';
+import { DAY_MS } from './durations.ts';
+import { actorOf, type Event, type EventType, type Principal } from './events.ts';
 import { waitingOn } from './next.ts';
 import { type EndPhase, findAction, openRequest, type Thread } from './thread.ts';
 
@@ -24,7 +25,19 @@ export const tags = {
   /** These two stay until someone has dealt with the thread. */
   undelivered: 'undelivered',
   failure: 'failure',
+  /** Had an answer or an effect more than `LATE_MS` after its start. Ordered by the last of those. */
+  late: 'late',
 };
+
+export const LATE_MS = DAY_MS;
+const DECISIVE = new Set<EventType>([
+  'human_approved',
+  'human_rejected',
+  'action_edited',
+  'human_responded',
+  'request_expired',
+  'action_started',
+]);
 
 /** The tags that a thread has in its present state, and may lose. */
 export function currentTags(thread: Thread): string[] {
@@ -32,13 +45,18 @@ export function currentTags(thread: Thread): string[] {
   const request = openRequest(thread);
   if (request) current.push(tags.open(request), ...request.escalatedTo.map((role) => tags.open({ role })));
   if (request?.kind === 'outcome_unknown') current.push(tags.unknownOutcome);
+  if (thread.attention?.undelivered) current.push(tags.undelivered);
+  if (thread.attention?.failure) current.push(tags.failure);
   return current;
 }
 
 /** The tags that an event gives its thread for good, each with the time by which it is ordered. */
 export function lastingTags(thread: Thread, event: Event): { name: string; score: number }[] {
   const score = event.type === 'action_started' ? event.at : thread.createdAt;
-  return lastingNames(thread, event).map((name) => ({ name, score }));
+  const lasting = lastingNames(thread, event).map((name) => ({ name, score }));
+  if (event.at - thread.createdAt > LATE_MS && DECISIVE.has(event.type))
+    lasting.push({ name: tags.late, score: event.at });
+  return lasting;
 }
 
 function lastingNames(thread: Thread, event: Event): string[] {
@@ -55,10 +73,6 @@ function lastingNames(thread: Thread, event: Event): string[] {
       return [tags.asked(event)];
     case 'action_started':
       return [tags.effect(findAction(thread, event.actionId)?.tool ?? '')];
-    case 'notification_failed':
-      return [tags.undelivered];
-    case 'thread_failed':
-      return [tags.failure];
     default:
       return [];
   }

@@ -62,9 +62,13 @@ export interface Action {
   deadline?: number;
   retryAt?: number;
   lock?: string;
+  /** Of an effect that ran without a request. */
+  title?: string;
   handle?: Json;
   wait?: { until: number; callback?: string };
   child?: string;
+  /** What the hand-off ran, once it has reported. */
+  childEffects?: RanEffect[];
 }
 
 export type RequestKind = 'approval' | 'question' | 'outcome_unknown';
@@ -155,6 +159,8 @@ export interface Thread {
   heardAt: number;
   hold?: Pick<Event<'thread_held'>, 'on' | 'reason' | 'at'>;
   paused: boolean;
+  /** What someone should look at, until they dismiss it. */
+  attention?: { undelivered?: true; failure?: true };
   cancelling?: { reason?: string };
   end?: { phase: EndPhase; at: number; result: Result; failure?: { kind: FailureKind; evidence: string } };
 }

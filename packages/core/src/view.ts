@@ -1,7 +1,7 @@
 import { actorOf, type Draft } from './events.ts';
 import { clip, type Json } from './json.ts';
 import { phaseOf, waitingOn } from './next.ts';
-import { findAction, isEffect, openRequest, type Request, type Thread } from './thread.ts';
+import { type Action, findAction, isEffect, openRequest, type Request, type Thread } from './thread.ts';
 
 const iso = (time: number) => new Date(time).toISOString();
 
@@ -36,6 +36,16 @@ export function requestView(thread: Thread, request: Request) {
   };
 }
 
+function effectViews(action: Action): Pick<Action, 'id' | 'tool' | 'outcome'>[] {
+  const { id, tool, outcome, childEffects = [] } = action;
+  if (isEffect(action)) return action.attempts > 0 ? [{ id, tool, outcome }] : [];
+  return childEffects.map(({ tool, unsure }, n) => ({
+    id: `${id}.${n + 1}`,
+    tool,
+    outcome: unsure ? 'unknown' : 'succeeded',
+  }));
+}
+
 /** A thread as the API shows it. */
 export function threadView(thread: Thread) {
   const request = openRequest(thread);
@@ -47,10 +57,8 @@ export function threadView(thread: Thread) {
     result: thread.end?.result ?? null,
     failure: thread.end?.failure,
     waitingOn: waitingOn(thread),
-    /** What changed outside, by the log and not by the agent's word. */
-    effects: thread.actions
-      .filter((action) => isEffect(action) && action.attempts > 0)
-      .map(({ id, tool, outcome }) => ({ id, tool, outcome })),
+    /** What changed outside, by the log and not by the agent's word. A hand-off's effects come with its result. */
+    effects: thread.actions.flatMap(effectViews),
     goal: thread.goal,
     requester: thread.requester,
     requestedBy: thread.requestedBy,

@@ -4,7 +4,6 @@ import {
   canonical,
   clip,
   copy,
-  describeCall,
   describeIssues,
   findAction,
   gate,
@@ -22,7 +21,7 @@ import { INTENTS } from './intents.ts';
 import { lock, unlock } from './locks.ts';
 import type { Run } from './run.ts';
 import { backoffMs, msSince } from './time.ts';
-import { causeOf, retriesOf, ToolCall } from './tool-call.ts';
+import { causeOf, retriesOf, ToolCall, titleOf } from './tool-call.ts';
 import { deny, hold, type StepEnd, type Worker } from './worker.ts';
 
 const LOCK_POLL_MS = 1_000;
@@ -132,13 +131,12 @@ async function clear(worker: Worker, run: Run, tool: Tool, action: Action, input
     const ruling = gate(thread, { action, effect: tool.effect, input: stored, pinned, policy }, settings);
     if (ruling.rule === 'run') return { input, pinned, keys: tool.index?.(copy(input), copy(pinned)).map(String) };
     if (ruling.rule === 'deny') return deny(run, action, ruling.cause, ruling.reason);
-    const title = tool.title?.(copy(input), copy(pinned)) ?? describeCall(tool.name, stored);
     run.record({
       type: 'approval_requested',
       requestId: newRequestId(thread.id),
       actionId: action.id,
       tool: tool.name,
-      title: clip(redact.text(title).replace(/\s+/g, ' '), 300),
+      title: titleOf(worker, tool, input, pinned),
       input: stored,
       pinned,
       reason: ruling.reason,

@@ -11,6 +11,7 @@ import {
   findRequest,
   isInFlight,
   type Json,
+  modelCallOf,
   type Principal,
   Refusal,
   type Source,
@@ -88,7 +89,7 @@ export class Commands {
     const agents = this.#agentsFor(request);
     if (agent !== undefined) await this.#checkAgent(agent, agents);
     const id = threadIdFor(requester, key);
-    await this.#needRoom(id);
+    await this.#needRoom(() => this.threads.find(id));
     const files = request.files?.length ? await this.storeFiles(request.files) : undefined;
     const asked = [request.text, request.data, files, request.routed ? null : agent, requestedBy, source.replyTo];
     const fingerprint = key === undefined ? undefined : sha256(canonical(asked)).slice(0, 16);
@@ -137,10 +138,12 @@ export class Commands {
   ): Promise<Thread> {
     const { redact } = this.setup;
     const { key } = message;
+    const isRepeat = ({ messages }: Thread) => key !== undefined && messages.some((earlier) => earlier.key === key);
+    if (message.files?.length) await this.#needRoom(() => this.threads.get(id).then(isRepeat));
     const files = message.files?.length ? await this.storeFiles(message.files) : undefined;
     const said = { text: redact.text(message.text), data: redact.value(message.data), files, key };
     const decide = (thread: Thread): Draft[] => {
-      if (key !== undefined && thread.messages.some((earlier) => earlier.key === key)) return [];
+      if (isRepeat(thread)) return [];
       if (!message.evenIfEnded) mustBeLive(thread);
       if (thread.messages.length >= MOST_MESSAGES)
         throw new Refusal('invalid', `A thread takes ${MOST_MESSAGES} messages at most.`);
@@ -177,6 +180,12 @@ export class Commands {
     return this.threads.update(id, decide, wait);
   }
 
+  /** Takes a thread's failure and its undelivered messages off the list of what needs attention. */
+  dismiss(id: string, by: Principal): Promise<Thread> {
+    const event: Draft = { type: 'attention_dismissed', actor: actorOf(by) };
+    return this.threads.update(id, (thread) => (thread.attention ? [event] : []));
+  }
+
   /** A new thread that goes on from an event of this one. No approval carries over, and what ran there asks again. */
   async fork(id: string, requester: Principal, { at, prompt, model, key }: Fork = {}, wait?: Wait): Promise<Thread> {
     const { store, redact } = this.setup;
@@ -187,6 +196,8 @@ export class Commands {
     }
     const agents = this.#agentsFor({ requester, agents: original.agents, agent: original.agent ?? undefined });
     if (original.agent) await this.#checkAgent(original.agent, agents);
+    const forkId = threadIdFor(requester, key && `fork\n${id}\n${key}`);
+    await this.#needRoom(() => this.threads.find(forkId));
     const forked: Draft = {
       type: 'thread_forked',
       actor: actorOf(requester),
@@ -198,8 +209,6 @@ export class Commands {
       model,
       ranBefore: await effectsUnder(this, original),
     };
-    const forkId = threadIdFor(requester, key && `fork\n${id}\n${key}`);
-    await this.#needRoom(forkId);
     const events = [...original.events.slice(0, length), stamp(forked, store.now())];
     return (
       (await this.threads.create(forkId, events, wait)) ??
@@ -223,10 +232,9 @@ export class Commands {
     thread: Thread,
     at = thread.events.length,
   ): Promise<{ seq: number; model: string; prompt: string; context: string }> {
-    const index = thread.events
-      .slice(0, at)
-      .findLastIndex((event) => 'model' in event && typeof event.model === 'object' && event.model.context);
-    const call = (thread.events[index] as Draft<'agent_selected_action'> | undefined)?.model;
+    const calls = thread.events.slice(0, at).map(modelCallOf);
+    const index = calls.findLastIndex((each) => each?.context);
+    const call = calls[index];
     if (!call) throw new Refusal('not_found', `No model had decided anything in thread ${thread.id} by event ${at}.`);
     const text = async (hash = '') => (await this.setup.store.records.blob(hash))?.toString() ?? '';
     return { seq: index + 1, model: call.name, prompt: await text(call.prompt), context: await text(call.context) };
@@ -242,9 +250,9 @@ export class Commands {
   }
 
   /** A repeat of a request that is already stored needs no room. */
-  async #needRoom(id: string): Promise<void> {
+  async #needRoom(isRepeat: () => Promise<unknown>): Promise<void> {
     const reason = await this.setup.store.noRoom();
-    if (reason && !(await this.threads.find(id))) throw new Refusal('unavailable', reason);
+    if (reason && !(await isRepeat())) throw new Refusal('unavailable', reason);
   }
 
   /** The agents that both the requester and the source allow. An outsider reaches only the one named for it. */

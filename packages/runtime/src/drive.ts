@@ -2,6 +2,7 @@ import {
   budgetOf,
   clip,
   currentAction,
+  type Draft,
   failure,
   isAtRest,
   isInFlight,
@@ -49,8 +50,11 @@ export async function drive(commands: Commands, driver: Driver, run: Run): Promi
     if (!run.leased) break;
     if (laneOf(thread) !== run.lease.lane) await run.release(undefined);
     else if (deadline !== undefined && now >= deadline) {
-      await cancelChild(commands, thread);
-      run.record(failure(thread, `The thread passed its deadline, ${new Date(deadline).toISOString()}.`, 'state'));
+      await endWith(
+        commands,
+        run,
+        failure(thread, `The thread passed its deadline, ${new Date(deadline).toISOString()}.`, 'state'),
+      );
     } else if (step.do === 'rest') {
       const until = deadline === undefined ? step.until : Math.min(deadline, step.until ?? deadline);
       const backingOff = until !== undefined && until - now < LONGEST_BACKOFF_HELD_MS && !isAtRest(thread);
@@ -64,8 +68,10 @@ export async function drive(commands: Commands, driver: Driver, run: Run): Promi
       await informParent(commands, thread);
       run.record({ type: 'parent_informed' });
     } else if (step.do === 'cancel') {
-      await cancelChild(commands, thread);
-      run.record({ type: 'thread_cancelled', result: { summary: thread.cancelling?.reason ?? 'Cancelled.' } });
+      await endWith(commands, run, {
+        type: 'thread_cancelled',
+        result: { summary: thread.cancelling?.reason ?? 'Cancelled.' },
+      });
     } else {
       const ending = step.do !== 'recover' && givenUp(thread);
       const end = ending ? void run.record(ending) : await driver.step(run, step);
@@ -74,6 +80,13 @@ export async function drive(commands: Commands, driver: Driver, run: Run): Promi
     }
   }
   await run.handIn();
+}
+
+/** Ends a thread from outside its own course, once its hand-off has ended. */
+async function endWith(commands: Commands, run: Run, ending: Draft): Promise<void> {
+  const held = await cancelChild(commands, run);
+  if (held) await run.release(held.lookAgainAt);
+  else run.record(ending);
 }
 
 function setAside({ setup }: Commands, driver: Driver, run: Run): void {

@@ -3,7 +3,7 @@ import { LEASE_MS } from '@outerloop/event-store';
 import { isDidNotRun, isPending, isToolFailed, type Pending, type Tool } from '@outerloop/sdk';
 import type { Run } from './run.ts';
 import { backoffMs, msSince, sleep } from './time.ts';
-import { causeOf, indexTable, retriesOf, ToolCall, timeoutOf } from './tool-call.ts';
+import { causeOf, indexTable, retriesOf, ToolCall, timeoutOf, titleOf } from './tool-call.ts';
 import { hold, type StepEnd, type Worker } from './worker.ts';
 
 const STOP_POLL_MS = 2_000;
@@ -59,6 +59,7 @@ export async function attempt(
     input: sameJson(input, action.input) ? undefined : redact.value(input),
     pinned: sameJson(pinned, action.pinned) ? undefined : pinned,
     lock,
+    title: tool.title && !action.approval ? titleIfAny(worker, tool, cleared) : undefined,
   });
   const saved = await saveStart(worker, run);
   if (saved === 'stopped' && !run.isSaved) {
@@ -99,6 +100,15 @@ export async function attempt(
   }
   if (isPending(called.value)) return awaitOutside(worker, run, action, called.value);
   run.record({ type: 'tool_result', ...which, ...(await call.pack(called.value)), ms: msSince(began) });
+}
+
+/** An effect that is allowed does not fail for want of a title. */
+function titleIfAny(worker: Worker, tool: Tool, { input, pinned }: Cleared): string | undefined {
+  try {
+    return titleOf(worker, tool, input, pinned);
+  } catch {
+    return undefined;
+  }
 }
 
 /** After a slow write, or a freeze, another worker may have taken over: the lease is confirmed before anything runs. */

@@ -12,9 +12,14 @@ import {
 } from '@outerloop/core';
 import type { Commands } from './commands.ts';
 import { childIdFor } from './ids.ts';
+import type { Run } from './run.ts';
+import { hold, type StepEnd } from './worker.ts';
 
-/** Gives an ended thread's result to the thread that handed it the work. Doing so again changes nothing. */
-export async function informParent({ threads }: Commands, thread: Thread): Promise<void> {
+/** A hand-off's end wakes its parent, so this is only a safety net. */
+const CHILD_POLL_MS = 60_000;
+
+/** What an ended hand-off tells its parent. */
+function reportOf(thread: Thread): Draft | undefined {
   const { parent, end, id, agent, spent } = thread;
   if (!parent || !end) return;
   const [opening] = thread.events;
@@ -24,24 +29,39 @@ export async function informParent({ threads }: Commands, thread: Thread): Promi
     actionId: parent.actionId,
     child: { spent, effects: effectsOf(thread).slice(inherited) },
   };
-  const outcome: Draft =
-    end.phase === 'done'
-      ? { type: 'tool_result', ...about, result: { ...end.result, agent, threadId: id } }
-      : { type: 'tool_error', ...about, error: `${agent} did not finish (${end.phase}): ${end.result.summary}` };
+  return end.phase === 'done'
+    ? { type: 'tool_result', ...about, result: { ...end.result, agent, threadId: id } }
+    : { type: 'tool_error', ...about, error: `${agent} did not finish (${end.phase}): ${end.result.summary}` };
+}
+
+/** Gives an ended thread's result to the thread that handed it the work. Doing so again changes nothing. */
+export async function informParent({ threads }: Commands, thread: Thread): Promise<void> {
+  const [{ parent }, report] = [thread, reportOf(thread)];
+  if (!parent || !report) return;
   await unlessGone(
     threads.update(parent.threadId, (waiting) =>
-      findAction(waiting, parent.actionId)?.stage === 'settled' ? [] : [outcome],
+      findAction(waiting, parent.actionId)?.stage === 'settled' ? [] : [report],
     ),
   );
 }
 
-/** Cancels the thread that this one is waiting for, if there is one. */
-export async function cancelChild(commands: Commands, thread: Thread): Promise<void> {
+/**
+ * Cancels the thread that this one is waiting for, if there is one. Where that one must first learn an effect's outcome,
+ * this one is held: it must not end, and say that nothing ran, while that effect may still land.
+ */
+export async function cancelChild(commands: Commands, run: Run): Promise<StepEnd> {
+  const { thread } = run;
   const action = currentAction(thread);
   if (action?.tool !== 'hand_off') return;
-  await unlessGone(
-    commands.cancel(childIdFor(thread.id, action.id), thread.requester, 'The thread that asked for this has ended.'),
+  const id = childIdFor(thread.id, action.id);
+  const cancelled = await unlessGone(
+    commands.cancel(id, thread.requester, 'The thread that asked for this has ended.'),
   );
+  const child = cancelled ?? (await commands.threads.find(id));
+  if (!child) return;
+  const report = reportOf(child);
+  if (!report) return hold(run, 'agent', id, commands.setup.store.now() + CHILD_POLL_MS);
+  run.record(report);
 }
 
 /** The effects that a thread and its hand-offs have run or are about to, whether or not those have reported yet. */
@@ -55,8 +75,8 @@ export async function effectsUnder(commands: Commands, thread: Thread): Promise<
   return [...new Map(effects.map((effect) => [canonical(effect), effect])).values()];
 }
 
-async function unlessGone(command: Promise<unknown>): Promise<void> {
-  await command.catch((error) => {
+function unlessGone(command: Promise<Thread>): Promise<Thread | undefined> {
+  return command.catch((error): undefined => {
     if (!(error instanceof Refusal && (error.code === 'not_found' || error.code === 'conflict'))) throw error;
   });
 }

@@ -1,7 +1,6 @@
 import {
   type Action,
   clip,
-  copy,
   describeCall,
   HOUR_MS,
   SAY,
@@ -85,7 +84,7 @@ export function askPerson(worker: Worker, run: Run, action: Action, evidence: st
   const approvers: Terms = { role: approval?.role, selfApproval: approval?.selfApproval, exclude: approval?.exclude };
   const canAnswer =
     whoMayAnswer(config, run.thread, { ...approvers, kind: 'outcome_unknown', escalatedTo: [] }).length > 0;
-  const what = approval?.title ?? titleOf(worker, action) ?? describeCall(action.tool, action.input);
+  const what = approval?.title ?? action.title ?? describeCall(action.tool, action.input);
   const error = action.error?.replace(/(?<![.!?。…])$/, '.') ?? '';
   const cause = action.stage === 'started' ? SAY.workerStopped : error;
   run.record({
@@ -100,14 +99,4 @@ export function askPerson(worker: Worker, run: Run, action: Action, evidence: st
     expiresAt: undefined,
     urgent: true,
   });
-}
-
-/** The tool may have changed since the start, and the question must go out whatever its `title` makes of that. */
-function titleOf({ tools, setup }: Worker, { tool, input, pinned }: Action): string | undefined {
-  try {
-    const title = tools.get(tool)?.title?.(copy(input), copy(pinned));
-    return title && setup.redact.text(title).replace(/\s+/g, ' ');
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,15 @@
-import { type Action, clip, copy, type FileRef, type Json, messageOf, show, type Thread, tags } from '@outerloop/core';
+import {
+  type Action,
+  clip,
+  copy,
+  describeCall,
+  type FileRef,
+  type Json,
+  messageOf,
+  show,
+  type Thread,
+  tags,
+} from '@outerloop/core';
 import { type PastAction, type Tool, type ToolContext, ToolFailed } from '@outerloop/sdk';
 import { stateOf } from './agent-state.ts';
 import { callbackUrl } from './callbacks.ts';
@@ -128,6 +139,12 @@ export class ToolCall {
       callbackUrl: (name) => callbackUrl(setup, thread.id, name),
     };
   }
+}
+
+/** A call's title, on one line and with no secret. It throws if the tool's `title` does. */
+export function titleOf({ setup: { redact } }: Worker, tool: Tool, input: Json, pinned: Json): string {
+  const title = tool.title?.(copy(input), copy(pinned)) ?? describeCall(tool.name, redact.value(input));
+  return clip(redact.text(title).replace(/\s+/g, ' '), 300);
 }
 
 /** An error as the log and the model get it: one short cause, with no stack and no secret. */

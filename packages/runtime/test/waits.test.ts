@@ -156,6 +156,33 @@ describe('hand-offs', () => {
       'cancelled',
     ]);
   });
+
+  test("show their effects among their parent's", async () => {
+    const { thread } = await handing(steps(toRefunds(10)));
+    expect(view(thread).effects).toEqual([{ id: 'a1.1', tool: 'refund', outcome: 'succeeded' }]);
+  });
+
+  test.each([
+    ['cancelled', (w, id) => w.runtime.cancel(id, admin)],
+    ['failed', (w) => w.store.skip(120_000)],
+  ])('keep their parent from ending as %s while an effect may still land', async (phase, end) => {
+    const pay = tool('pay', 'once', { policy: () => 'allow', run: () => Promise.reject(new Error('Cut off.')) });
+    const handOff = { intent: 'hand_off', input: { agent: 'payer', text: 'Pay.' } };
+    const w = await world({
+      agents: [
+        agentOf({ playbook: steps(handOff), budget: { deadlineMs: 60_000 } }),
+        agentOf({ name: 'payer', tools: [pay], playbook: steps('pay') }),
+      ],
+    });
+    const { id, actions } = await w.start();
+    await end(w, id);
+    expect(view(await w.settled(id))).toMatchObject({
+      phase: 'waiting',
+      waitingOn: { on: 'agent', detail: actions[0].child },
+    });
+    await w.answer(await w.settled(actions[0].child), 'admin', 'happened');
+    expect(view(await w.settled(id))).toMatchObject({ phase, effects: [{ tool: 'pay', outcome: 'succeeded' }] });
+  });
 });
 
 describe('forks', () => {

@@ -1,4 +1,4 @@
-import { actorOf, isAtRest, openRequest, Refusal, type Thread, tags } from '@outerloop/core';
+import { actorOf, openRequest, Refusal } from '@outerloop/core';
 import { type Host, HttpError } from '@outerloop/service';
 import { z } from 'zod';
 import type { Access } from '../api/access.ts';
@@ -16,15 +16,6 @@ const dealing = z.strictObject({
 export function dealWithEndpoint(host: Host, access: Access): Endpoint {
   const { runtime, store, log } = host;
 
-  /** Only the index changes. The fence keeps a failure that comes meanwhile from being dismissed unseen. */
-  async function dismiss(thread: Thread): Promise<void> {
-    const fence = { length: thread.events.length, lastId: thread.events.at(-1)?.id ?? '' };
-    const write = { ...fence, events: [], untag: [tags.failure, tags.undelivered], atRest: isAtRest(thread) };
-    if ((await store.append(thread.id, write)) !== 'ok') {
-      throw new Refusal('conflict', `Thread ${thread.id} has just changed. Look at it again.`);
-    }
-  }
-
   async function deal(
     caller: Caller,
     action: z.infer<typeof dealing>['action'],
@@ -35,7 +26,8 @@ export function dealWithEndpoint(host: Host, access: Access): Endpoint {
       throw new Refusal('conflict', `Thread ${id} has an unknown outcome, which is decided by itself.`);
     }
     if (action !== 'retry') {
-      await dismiss(action === 'cancel' ? await runtime.cancel(id, caller.principal) : thread);
+      if (action === 'cancel') await runtime.cancel(id, caller.principal);
+      await runtime.dismiss(id, caller.principal);
       return {};
     }
     if (thread.end?.phase !== 'failed') throw new Refusal('conflict', `Thread ${id} has not failed.`);
@@ -48,7 +40,7 @@ export function dealWithEndpoint(host: Host, access: Access): Endpoint {
       if (error instanceof Refusal && error.code !== 'unavailable') await store.records.swap(claim, by, null);
       throw error;
     });
-    await dismiss(await runtime.threads.get(id));
+    await runtime.dismiss(id, caller.principal);
     return { fork: fork.id };
   }
 
