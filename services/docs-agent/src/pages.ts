@@ -1,6 +1,6 @@
 import { basename } from 'node:path/posix';
 import { insidersOnly } from '@outerloop/integrations';
-import { defineTool, type Tool, ToolFailed, z } from '@outerloop/sdk';
+import { clip, defineTool, type Tool, ToolFailed, z } from '@outerloop/sdk';
 import { type Options, openProject, type Project, pathSchema, projectField } from './options.ts';
 import { diffOf, publishingTool } from './publishing/publish.ts';
 import { readCommitted, tipOf } from './publishing/tree.ts';
@@ -122,7 +122,7 @@ export function pageTools(options: Options & { approver: string }): Tool[] {
       return {
         path,
         title: `${drafted === undefined ? 'add' : 'update'} ${path}`,
-        about: `Written by a model from ${input.sources.join(', ')}.${doubts}`,
+        about: `Written by a model from ${clip(input.sources.join(', '), 600)}.${doubts}`,
         edit(old) {
           if (old !== drafted)
             throw new ToolFailed(

@@ -34,18 +34,20 @@ export async function scanLoki(loki: HttpClient, selector: string, tally: Tally,
     });
   }
 
-  async function newest(query: string): Promise<{ entries: Entry[]; cut: boolean }> {
+  /** `crowded`: an instant filled a whole page, and Loki has no way to ask for the rest of it. */
+  async function newest(query: string): Promise<{ entries: Entry[]; cut: boolean; crowded: boolean }> {
     const entries: Entry[] = [];
-    for (let before = end; entries.length < MOST_LINES; ) {
-      const some = await page(query, before);
-      if (some.length < PAGE) return { entries: [...entries, ...some], cut: false };
+    let crowded = false;
+    for (let before: bigint | undefined = end; before !== undefined && entries.length <= MOST_LINES; ) {
+      const some = (await page(query, before)).sort((a, b) => Number(b.nanos - a.nanos));
       // A full page may end among entries of one instant, so that instant is left to the next page. `end` is exclusive.
-      const oldest = some.sort((a, b) => Number(a.nanos - b.nanos))[0]?.nanos ?? start;
-      const whole = some.filter(({ nanos }) => nanos > oldest);
+      const oldest: bigint | undefined = some[PAGE - 1]?.nanos;
+      const whole = some.filter(({ nanos }) => oldest === undefined || nanos > oldest);
       entries.push(...(whole.length > 0 ? whole : some));
-      before = whole.length > 0 ? oldest + 1n : oldest;
+      crowded ||= whole.length === 0 && some.length > 0;
+      before = oldest !== undefined && whole.length > 0 ? oldest + 1n : oldest;
     }
-    return { entries, cut: true };
+    return { entries: entries.slice(0, MOST_LINES), cut: entries.length > MOST_LINES, crowded };
   }
 
   const literal = tally.contains?.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
@@ -55,6 +57,7 @@ export async function scanLoki(loki: HttpClient, selector: string, tally: Tally,
     tally.notes.push('Loki has too many lines in this period, so only those that look like trouble were read.');
     found = await newest(`${selector} ${TROUBLE_ONLY}`);
   }
+  if (found.crowded) tally.notes.push(`Loki gives ${PAGE} lines of one instant at most, so some may be missing.`);
   if (found.cut) tally.notes.push('Loki has too many lines in this period, so only the newest were read.');
   else if (narrowed || literal) {
     // The lines that were filtered out still show how far the logs reach.

@@ -8,8 +8,9 @@ import { localCommit } from './commit.ts';
 import type { Destination, Edit } from './destination.ts';
 import { pullRequest, release } from './github.ts';
 
-/** An approval request holds 20,000 characters of evidence. */
+/** An approval request holds 20,000 characters of evidence, and must have room to say that a diff is cut. */
 const LONGEST_DIFF = 18_000;
+const LONGEST_ABOUT = 1_800;
 
 export interface Target {
   project?: string | undefined;
@@ -100,7 +101,7 @@ export function publishingTool<Input extends Target>(
         diff.length > LONGEST_DIFF
           ? `\nThis is the start of ${diff.length} characters. The thread has the whole text.`
           : '';
-      return { pinned, evidence: `${about}\n\n${clip(diff, LONGEST_DIFF)}${cut}` };
+      return { pinned, evidence: `${clip(about, LONGEST_ABOUT)}\n\n${clip(diff, LONGEST_DIFF)}${cut}` };
     },
     title: (_, { title, to }) => `Publish as ${to}: ${title}`,
     policy: () => ({ ask: options.approver }),
