@@ -1,4 +1,4 @@
-import { clip, messageOf, type Thread } from '@outerloop/core';
+import { clip, LABEL, messageOf, SAY, type Thread } from '@outerloop/core';
 import { openModel } from '@outerloop/model';
 import type { AgentInfo, Routing } from '@outerloop/runtime';
 import type { Rule } from '@outerloop/sdk';
@@ -34,11 +34,11 @@ function question(thread: Thread, agents: AgentInfo[], { ranked }: Guess, reason
   const goal = clip(thread.goal.replace(/\s+/g, ' ').trim(), 200);
   const chinese = /\p{Script=Han}/u.test(goal);
   return {
-    ask: chinese ? `“${goal}”应该交给哪个智能体？` : `Which agent should take "${goal}"?`,
-    reason: others.length > 0 ? `${reason} You may also name ${others.join(', ')}.` : reason,
+    ask: chinese ? `“${goal}”应该交给哪个智能体？` : SAY.whichAgent(goal),
+    reason: others.length > 0 ? `${reason} ${SAY.otherAgents(others.join(', '))}` : reason,
     choices: [
       ...offered.map(({ name, description }) => ({ value: name, label: clip(`${name}: ${description}`, 75) })),
-      { value: 'stop', label: chinese ? '都不是' : 'None of these' },
+      { value: 'stop', label: chinese ? '都不是' : LABEL.noneOfThese },
     ],
   };
 }
@@ -86,14 +86,13 @@ export function intentRouter(host: Host) {
       const choice = await askModel(host, model, agents, text);
       if ('status' in choice) return choice;
       if (choice.agent) return { ...choice, agent: choice.agent, by: 'model' };
-      return question(thread, agents, classify(text), `The model picked no agent. ${choice.why}`);
+      return question(thread, agents, classify(text), `${SAY.modelPickedNone} ${choice.why}`);
     }
     const latest = thread.messages.at(-1);
     const clarified = latest && classify(latest.text);
     const guess = clarified?.sure ? clarified : classify(text);
     const best = guess.sure ? agents.find(({ name }) => name === guess.ranked[0]?.agent) : undefined;
-    if (!best)
-      return question(thread, agents, guess, 'It is not clearly like the examples of an agent that may take it.');
+    if (!best) return question(thread, agents, guess, SAY.likeNoAgent);
     const scores = guess.ranked.slice(0, 2).map(({ agent, score }) => `${agent} ${score.toFixed(2)}`);
     return { agent: best.name, by: 'classifier', why: `It is most like this agent's examples (${scores.join(', ')}).` };
   }
