@@ -1,20 +1,22 @@
 // Times the calls behind the console's pages over a month of threads: npx jiti bench/console.ts [THREADS]
-// It needs redis-server. Exits with 1 if a repeated call's median is over the target.
-import { mkdtempSync, rmSync } from 'node:fs';
+// It needs redis-server and `npm run bundle`. Each call meets a router that has just started. Exits with 1 if a first
+// answer is over the target.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from '@outerloop/client';
 import { fold } from '@outerloop/core';
 import { sha256 } from '@outerloop/event-store';
-import { router } from '@outerloop/router';
 import { parseConfig } from '@outerloop/sdk';
-import { openHost, serve } from '@outerloop/service';
+import { openHost } from '@outerloop/service';
+import { execa } from 'execa';
 import { launchRedis } from '../packages/cli/src/redis/launch.ts';
 import { Journal, stamp } from '../packages/runtime/src/journal.ts';
 import { freePort } from '../test/support/ports.ts';
 
 const THREADS = Number(process.argv[2] ?? 100_000);
-const [TARGET_MS, REPEATS, AT_ONCE, DAY_MS] = [200, 9, 125, 86_400_000];
+const [TARGET_MS, REPEATS, AT_ONCE, DAY_MS] = [200, 5, 125, 86_400_000];
 const AGENTS = ['deploy', 'triage', 'diagnosis', 'finance', 'docs'];
 const VERBS = [
   'Refund order',
@@ -100,7 +102,17 @@ function callsAt(url) {
   const [admin, lead, clerk] = ['admin', 'lead', 'clerk'].map((name) =>
     createClient({ url, token: `token-of-${name}` }),
   );
-  const list = (client, query) => async () => (await client.threads(query)).threads.length;
+  /** Asks on until the page is full, as the console does. */
+  const list = (client, query) => async (answered) => {
+    let [found, cursor] = [0, undefined];
+    do {
+      const { threads, next, lookedBackTo } = await client.threads({ ...query, cursor });
+      answered();
+      found += threads.length;
+      cursor = lookedBackTo && next;
+    } while (cursor && found < 50);
+    return found;
+  };
   const chart = (range) => async () => (await admin.metrics('deploy', { range })).total.threads;
   const daysAgo = (days) => new Date(Date.now() - days * DAY_MS);
   return {
@@ -126,17 +138,33 @@ function callsAt(url) {
   };
 }
 
-async function measure(call) {
-  const times = [];
-  let found = 0;
-  for (let n = 0; n <= REPEATS; n++) {
-    const began = performance.now();
-    found = await call();
-    times.push(Math.round(performance.now() - began));
+/** How long the first answer took, and the whole. They differ where a search has to go on. */
+async function time(call) {
+  const began = performance.now();
+  const answers = [];
+  const answered = () => answers.push(Math.round(performance.now() - began));
+  const found = await call(answered);
+  answered();
+  return { found, first: answers[0], whole: answers.at(-1) };
+}
+
+async function measure(call, dir, env) {
+  const cli = join(import.meta.dirname, '../dist/cli.js');
+  const router = execa(process.execPath, [cli, 'start', 'router'], { cwd: dir, env, extendEnv: false, reject: false });
+  try {
+    while (!(await fetch(`http://127.0.0.1:${env.PORT}/readyz`).catch(() => undefined))?.ok) {
+      if (router.exitCode !== null) throw new Error(`The router ended: ${(await router).stderr}`);
+      await sleep(25);
+    }
+    const runs = [];
+    for (let n = 0; n <= REPEATS; n++) runs.push(await time(call));
+    const [cold, ...warm] = runs;
+    const median = (name) => warm.map((run) => run[name]).sort((a, b) => a - b)[REPEATS >> 1];
+    return [cold.found, cold.first, cold.whole, median('first'), median('whole')];
+  } finally {
+    router.kill();
+    await router;
   }
-  const [first, ...rest] = times;
-  rest.sort((a, b) => a - b);
-  return { found, first, median: rest[REPEATS >> 1], worst: rest.at(-1) };
 }
 
 const dir = mkdtempSync(join(tmpdir(), 'outerloop-bench-'));
@@ -144,10 +172,11 @@ const port = await freePort();
 const redis = await launchRedis('redis-server', { dir, port });
 try {
   const person = (name, ...roles) => ({ [name]: { roles, token: `token-of-${name}` } });
-  const config = parseConfig({
+  const config = {
     agents: AGENTS.map((name) => ({ name, description: name, prompt: name, tools: [] })),
     people: { ...person('admin', 'admin'), ...person('lead', 'finance'), ...person('clerk') },
-  });
+  };
+  writeFileSync(join(dir, 'outerloop.config.mjs'), `export default ${JSON.stringify(config)};`);
   const env = {
     REDIS_URL: `redis://127.0.0.1:${port}`,
     OUTERLOOP_SECRET: 'only-for-this-benchmark',
@@ -155,16 +184,15 @@ try {
     LOG_LEVEL: 'error',
   };
   console.error(`Storing ${THREADS} threads…`);
-  await seed({ config, env });
-  const serving = await serve({ config, env, services: [router] });
+  await seed({ config: parseConfig(config), env });
   console.log(`${THREADS} threads, ${cpus().length} × ${cpus()[0].model}. Times are in ms.\n`);
-  console.log('| Call | Found | First | Median | Worst |\n| --- | --: | --: | --: | --: |');
-  for (const [name, call] of Object.entries(callsAt(serving.url))) {
-    const { found, first, median, worst } = await measure(call);
-    console.log(`| ${name} | ${found} | ${first} | ${median} | ${worst} |`);
-    if (median > TARGET_MS) process.exitCode = 1;
+  console.log('| Call | Found | Cold: first answer | whole | Repeated: first answer | whole |');
+  console.log('| --- | --: | --: | --: | --: | --: |');
+  for (const [name, call] of Object.entries(callsAt(`http://127.0.0.1:${env.PORT}`))) {
+    const figures = await measure(call, dir, env);
+    console.log(`| ${name} | ${figures.join(' | ')} |`);
+    if (figures[1] > TARGET_MS) process.exitCode = 1;
   }
-  await serving.stop();
 } finally {
   await redis.kill();
   rmSync(dir, { recursive: true, force: true });

@@ -33,7 +33,7 @@ export function createClient(options: ClientOptions = {}) {
   return {
     start: (thread: Api.NewThread, options?: Api.KeyedOptions) => post('/threads', keyed(encoded(thread), options)),
     thread: (id: string, options?: Api.CallOptions) => get<Api.Thread>(at('threads', id), waiting(undefined, options)),
-    threads: (query?: Api.ThreadFilter) => get<{ threads: Api.Thread[]; next: string | null }>('/threads', { query }),
+    threads: (query?: Api.ThreadFilter) => get<{ threads: Api.Thread[] } & Api.PageEnd>('/threads', { query }),
     access: (id: string) => get<{ level: Api.Level }>(at('threads', id, '/access')),
     events: (id: string, query?: { after?: number }) => get<Api.ThreadEvent[]>(at('threads', id, '/events'), { query }),
     /** Yields each event once, in order, until the thread ends. */
@@ -57,7 +57,7 @@ export function createClient(options: ClientOptions = {}) {
       post(at('requests', requestId, '/answer'), waiting(answer, options)),
     request: (requestId: string) => get<Api.Request>(at('requests', requestId)),
     /** The open requests that wait for this person's answer. */
-    requests: (query?: Api.Page) => get<{ requests: Api.Request[]; next: string | null }>('/requests', { query }),
+    requests: (query?: Api.Page) => get<{ requests: Api.Request[] } & Api.PageEnd>('/requests', { query }),
 
     /** The audit export's bytes, as they arrive. Reading rejects if it breaks off. For admins. */
     audit: async (query?: { format?: 'jsonl' | 'csv'; agent?: string; since?: Date | string; until?: Date | string }) =>

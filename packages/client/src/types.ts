@@ -1,6 +1,13 @@
 import type { FailureKind, Json, Metrics, Phase, Principal, RequestView, ThreadView } from '@outerloop/core';
 
-export type { Answer, Metrics, Phase, PublicEvent as ThreadEvent, ThreadView as Thread } from '@outerloop/core';
+export type { Answer, Metrics, Phase, PublicEvent as ThreadEvent } from '@outerloop/core';
+
+export type OpenRequest = RequestView & {
+  /** It is open, and too few people may answer for it ever to be settled. */
+  unanswerable: boolean;
+};
+
+export type Thread = Omit<ThreadView, 'requests'> & { requests: OpenRequest[] };
 
 export interface NewFile {
   name: string;
@@ -48,6 +55,13 @@ export interface Page {
   cursor?: string | undefined;
 }
 
+export interface PageEnd {
+  /** The `cursor` of the next page, if there may be one. */
+  next: string | null;
+  /** The page is short because time ran out when it had got back to this moment. Go on from `next`. */
+  lookedBackTo?: string;
+}
+
 export interface ThreadFilter extends Page {
   /** Words that are all in the request, or the start of a thread's id. */
   q?: string | undefined;
@@ -58,12 +72,10 @@ export interface ThreadFilter extends Page {
   until?: Date | string | undefined;
 }
 
-export type Request = RequestView &
+export type Request = OpenRequest &
   Pick<ThreadView, 'agent' | 'goal' | 'requester' | 'requestedBy'> & {
     threadId: string;
     mayAnswer: boolean;
-    /** It is open, and too few people may answer for it ever to be settled. */
-    unanswerable: boolean;
   };
 
 export interface Agent {

@@ -1,7 +1,8 @@
-import { createClient, type Me, OuterloopError } from '@outerloop/client';
+import { createClient, type Me, OuterloopError, type PageEnd } from '@outerloop/client';
 import { MutationCache, QueryCache, QueryClient, useInfiniteQuery, useMutation, useQuery } from '@tanstack/react-query';
-import { createContext, useContext } from 'react';
+import { createContext, useContext, useEffect, useState } from 'react';
 
+const POLL_MS = 5_000;
 const BASE = new URL('.', location.href).href;
 
 export const api = createClient({ url: BASE, retries: 0, headers: { 'x-requested-with': 'console' } });
@@ -22,7 +23,7 @@ export const queries: QueryClient = new QueryClient({
   queryCache: new QueryCache({ onError }),
   mutationCache: new MutationCache({ onError }),
   defaultOptions: {
-    queries: { refetchInterval: 5_000, retry: false, networkMode: 'always' },
+    queries: { refetchInterval: POLL_MS, retry: false, networkMode: 'always' },
     // A yes that was given offline must fail there and then, not go out by itself later.
     mutations: { networkMode: 'always' },
   },
@@ -39,16 +40,40 @@ export const useChange = <Result, Input = void>(
     onSettled: () => queries.invalidateQueries(),
   });
 
-export const usePages = <Page extends { next: string | null }>(
+const PAGE = 50;
+
+/** A list that grows a page at a time. Where the API ran out of time before a page was full, it asks on by itself. */
+export function usePages<Item>(
   queryKey: unknown[],
-  read: (cursor: string | undefined) => Promise<Page>,
-) =>
-  useInfiniteQuery({
+  read: (cursor: string | undefined) => Promise<PageEnd & { items: Item[] }>,
+) {
+  const query = useInfiniteQuery({
     queryKey,
     queryFn: ({ pageParam }) => read(pageParam),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.next,
+    // A search that had to go far is too much work to repeat every few seconds.
+    refetchInterval: ({ state }) =>
+      (state.data?.pages.filter((page) => page.lookedBackTo).length ?? 0) > 2 ? false : POLL_MS,
   });
+  const { error, isFetching, fetchNextPage } = query;
+  const pages = query.data?.pages;
+  const data = pages?.flatMap((page) => page.items);
+  const list = JSON.stringify(queryKey);
+  const [asked, setAsked] = useState({ list, count: PAGE });
+  const isShort = (data?.length ?? 0) < (asked.list === list ? asked.count : PAGE);
+  const lookedBackTo = isShort ? pages?.at(-1)?.lookedBackTo : undefined;
+  const next = pages?.at(-1)?.next;
+  useEffect(() => {
+    if (next && lookedBackTo && !isFetching && !error) fetchNextPage();
+  }, [next, lookedBackTo, isFetching, error, fetchNextPage]);
+
+  function showMore() {
+    setAsked({ list, count: (data?.length ?? 0) + PAGE });
+    fetchNextPage();
+  }
+  return { data, error, hasMore: query.hasNextPage, isLoadingMore: query.isFetchingNextPage, lookedBackTo, showMore };
+}
 
 export const MeContext = createContext<Me | undefined>(undefined);
 
@@ -59,7 +84,11 @@ export function useMe() {
 }
 
 export const useAgents = () => useQuery({ queryKey: ['agents'], queryFn: api.agents });
-export const useRequests = () => usePages(['requests'], (cursor) => api.requests({ cursor }));
+export const useRequests = () =>
+  usePages(['requests'], async (cursor) => {
+    const { requests, ...end } = await api.requests({ cursor });
+    return { items: requests, ...end };
+  });
 export const useAttention = () =>
   useQuery({ queryKey: ['attention'], queryFn: api.attention, enabled: useMe().oversees, refetchInterval: 10_000 });
 export const useRequest = (id: string) => useQuery({ queryKey: ['request', id], queryFn: () => api.request(id) });

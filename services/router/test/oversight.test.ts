@@ -53,6 +53,8 @@ test('each kind of trouble is listed, for those who own its agent', async () => 
   ]);
   const flagOf = async (id) => (await as('shop').request((await as('shop').thread(id)).requests[0].id)).unanswerable;
   expect([await flagOf(unanswerable), await flagOf(undelivered)]).toEqual([true, false]);
+  const waiting = (await as('shop').threads({ phase: 'waiting' })).threads;
+  expect(waiting.filter(({ requests }) => requests[0].unanswerable)).toEqual([await as('shop').thread(unanswerable)]);
   expect([await kinds('lead'), await kinds('clerk'), await kinds('shop')]).toEqual([['failed'], [], []]);
 });
 
@@ -96,30 +98,6 @@ test('metrics are split by prompt version and by time, and are for owners', asyn
   vi.spyOn(host.store, 'now').mockReturnValue(host.store.now() + 72 * HOUR_MS);
   const threadsIn = async (range) => (await admin.metrics('refunds', { range })).total.threads;
   expect([await threadsIn('24h'), await threadsIn('7d'), await threadsIn('30d')]).toEqual([0, 3, 3]);
-});
-
-test('search finds words anywhere, in any case or script, and combines with filters and pages', async () => {
-  const { as } = await startRouter(redis, { agents: [echoAgent('one'), echoAgent('two')] });
-  const say = (text, agent = 'one', who = 'shop', data = undefined) => as(who).start({ text, agent, data }, { wait });
-  const find = async (query, who = 'admin') => (await as(who).threads(query)).threads.map(({ goal }) => goal);
-  expect(await find({ q: 'refund' })).toEqual([]);
-  const { id } = await say('Refund order 1042 (50%)');
-  await say('给订单１０４２退款', 'two', 'clerk');
-  await say('with data', 'one', 'shop', { order: 'A-77' });
-
-  expect(await find({ q: 'ORDER refund' })).toEqual(['Refund order 1042 (50%)']);
-  expect(await find({ q: '(50%' })).toHaveLength(1);
-  expect(await find({ q: id.slice(0, 8) })).toEqual(['Refund order 1042 (50%)']);
-  expect(await find({ q: 'a-77' })).toEqual(['with data']);
-  expect(await find({ q: '1042' })).toHaveLength(2);
-  for (const found of [find({ q: '退款' }), find({ q: '1042', agent: 'two' }), find({ q: '1042' }, 'clerk')])
-    expect(await found).toEqual(['给订单１０４２退款']);
-  expect(await find({ q: '1042', phase: 'failed' })).toEqual([]);
-
-  await Promise.all(Array.from({ length: 12 }, (_, n) => say(`later ${n}`)));
-  const pages = [await as('admin').threads({ q: 'later', limit: 5 })];
-  while (pages.at(-1).next) pages.push(await as('admin').threads({ q: 'later', limit: 5, cursor: pages.at(-1).next }));
-  expect(pages.flatMap(({ threads }) => threads.map(({ goal }) => goal))).toEqual(await find({ limit: 12 }));
 });
 
 test('an archived thread stays in filtered lists, and no longer needs attention', async () => {

@@ -20,14 +20,15 @@ export default (program: Command) => {
     .addHelpText('after', '\nExample:\n  outerloop send "deploy the latest backend to production"')
     .action(async (words, options) => (await steer()).send(words, options));
 
-  apiCommand(program, 'list', 'list threads, newest first')
+  apiCommand(program, 'list', 'list or search threads, newest first')
+    .argument('[words...]', 'only those whose request has all these words, or whose id starts so')
     .option('--agent <name>', "only this agent's")
     .option('--phase <phase>', 'active, waiting, done, failed or cancelled')
     .option('--requester <name>', 'only those that this person or system started')
     .option('--since <time>', 'started at or after this ISO date or time')
     .option('--until <time>', 'started at or before it')
     .option('-n, --limit <count>', 'how many', positiveInteger, 30)
-    .action(async (options) => (await read()).list(options));
+    .action(async (words, options) => (await read()).list(words, options));
 
   apiCommand(program, 'show <thread>', 'show a thread and its timeline')
     .option('--events', 'print only its events, whole, as JSON')

@@ -1,7 +1,5 @@
-import type { Thread, ThreadEvent } from '@outerloop/client';
+import type { OpenRequest, Thread, ThreadEvent } from '@outerloop/client';
 import { clock, count, facts, oneLine, paint, plain } from '../output.ts';
-
-type Request = Thread['requests'][number];
 
 const PHASE_COLOURS = { done: 'green', failed: 'red', cancelled: 'red', waiting: 'yellow' } as const;
 
@@ -65,9 +63,11 @@ export function describeEvent(event: ThreadEvent): string {
 }
 
 const ANSWERS = { approval: 'approve|reject', question: '"YOUR ANSWER"', outcome_unknown: 'happened|retry|abandon' };
+const UNANSWERABLE =
+  'Too few people may answer this; a requester may not approve. Give the role to more people in the config, or cancel.';
 
 /** Nothing here is cut short, since someone may approve on the strength of it. */
-function describeRequest(request: Request): string {
+function describeRequest(request: OpenRequest): string {
   const { id, kind, role, person, quorum, approvedBy, choices } = request;
   const who = role ? `${quorum > 1 ? quorum : 'someone'} with the role ${role}` : person;
   return facts({
@@ -80,6 +80,7 @@ function describeRequest(request: Request): string {
     'Model says': request.modelSays,
     Choices: choices?.map(({ label }, index) => `${index + 1}. ${label}`).join('\n'),
     Needs: who,
+    Stuck: request.unanswerable ? UNANSWERABLE : undefined,
     'Approved by': approvedBy.join(', '),
     Expires: request.expiresAt,
     Answer: `outerloop answer ${id} ${ANSWERS[kind]}`,

@@ -1,41 +1,49 @@
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import type { Page, ThreadFilter } from '@outerloop/client';
+import type { Page, PageEnd, ThreadFilter } from '@outerloop/client';
 import { type ApiOptions, connect } from '../api.ts';
 import { age, fail, oneLine, plain, printJson, printList } from '../output.ts';
 import { describeEvent, describeOrigin, describeState } from './describe.ts';
 import { exitCodeOf } from './progress.ts';
 
 const LARGEST_PAGE = 200;
+const TELL_EVERY_MS = 2_000;
 
 /** Reads pages until there are `limit` items, or no more. */
 async function gather<K extends string, T>(
   name: K,
   limit: number,
-  read: (page: Page) => Promise<Record<K, T[]> & { next: string | null }>,
+  read: (page: Page) => Promise<Record<K, T[]> & PageEnd>,
 ): Promise<T[]> {
   const items: T[] = [];
   let cursor: string | undefined;
+  let toldAt = Date.now();
   do {
     const page = await read({ cursor, limit: Math.min(limit - items.length, LARGEST_PAGE) });
     items.push(...page[name]);
     cursor = page.next ?? undefined;
+    if (!page.lookedBackTo || Date.now() - toldAt < TELL_EVERY_MS) continue;
+    toldAt = Date.now();
+    console.error(`Still looking: ${items.length} found, back to ${page.lookedBackTo.slice(0, 10)}.`);
   } while (cursor && items.length < limit);
   if (cursor) console.error(`These are the newest ${limit}; --limit shows more.`);
   return items;
 }
 
-export async function list({ json, as, limit, ...filter }: ApiOptions & ThreadFilter & { limit: number }) {
+export async function list(words: string[], options: ApiOptions & ThreadFilter & { limit: number }) {
+  const { json, as, limit, ...filter } = options;
   const api = await connect({ as });
-  const threads = await gather('threads', limit, (page) => api.threads({ ...filter, ...page }));
+  const threads = await gather('threads', limit, (page) =>
+    api.threads({ q: words.join(' ') || undefined, ...filter, ...page }),
+  );
   printList(
     threads,
     json,
     'There are no such threads.',
-    ({ id, agent, phase, waitingOn, requester, createdAt, goal }) => ({
+    ({ id, agent, phase, waitingOn, requests, requester, createdAt, goal }) => ({
       thread: id,
       agent: agent ?? '-',
-      phase: waitingOn ? `waiting (${waitingOn.on})` : phase,
+      phase: waitingOn ? `waiting (${requests[0]?.unanswerable ? 'nobody can answer' : waitingOn.on})` : phase,
       from: oneLine(requester.id, 24),
       age: age(createdAt),
       goal: goal.slice(0, 500),

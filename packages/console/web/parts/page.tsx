@@ -3,7 +3,9 @@ import { useDocumentTitle } from '@mantine/hooks';
 import { OuterloopError } from '@outerloop/client';
 import { ChevronLeft, CircleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { usePages } from '../api.ts';
 import { href } from '../route.ts';
+import { date } from '../words/format.ts';
 import { t } from '../words/index.ts';
 
 interface PageProps {
@@ -118,9 +120,22 @@ export function Loaded<T>({
   );
 }
 
-export const More = ({ of }: { of: { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage(): unknown } }) =>
-  of.hasNextPage && (
-    <Button variant="default" mx="auto" loading={of.isFetchingNextPage} onClick={() => of.fetchNextPage()}>
-      {t.more}
-    </Button>
+/** The foot of a list: that it is not whole yet, or the way to its next page. */
+export function More({ of: list }: { of: ReturnType<typeof usePages> }) {
+  if (list.lookedBackTo && !list.error)
+    return (
+      <Group role="status" justify="center" gap="xs" p="sm">
+        <Loader size="xs" />
+        <Text size="sm" c="dimmed">
+          {t.stillLooking(date(list.lookedBackTo))}
+        </Text>
+      </Group>
+    );
+  return (
+    list.hasMore && (
+      <Button variant="default" mx="auto" loading={list.isLoadingMore} onClick={list.showMore}>
+        {t.more}
+      </Button>
+    )
   );
+}

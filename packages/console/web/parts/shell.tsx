@@ -62,7 +62,7 @@ function Links({ section, onPick }: { section: string; onPick(): void }) {
     {
       to: 'requests',
       icon: Inbox,
-      count: tally(requests.data?.pages.flatMap((page) => page.requests).length, requests.hasNextPage),
+      count: tally(requests.data?.length, requests.hasMore),
     },
     {
       to: 'attention',

@@ -45,10 +45,9 @@ export function RequestsPage() {
   return (
     <Page title={t.nav.requests} about={t.request.about}>
       <Loaded query={query}>
-        {({ pages }) => {
-          const requests = pages.flatMap((page) => page.requests);
-          if (requests.length === 0 && !query.hasNextPage)
-            return <Empty icon={Inbox} title={t.request.none} hint={t.request.noneHint} />;
+        {(requests) => {
+          if (requests.length === 0)
+            return !query.hasMore && <Empty icon={Inbox} title={t.request.none} hint={t.request.noneHint} />;
           return (
             <Paper className="rows">
               {requests.map((request) => (

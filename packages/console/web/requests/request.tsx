@@ -1,5 +1,5 @@
 import { Alert, Anchor, Badge, Button, Group, Paper, Stack } from '@mantine/core';
-import type { Request } from '@outerloop/client';
+import type { OpenRequest, Request } from '@outerloop/client';
 import { ArrowRight } from 'lucide-react';
 import { useRequest, useRequests, useThread } from '../api.ts';
 import { Loaded, Page, Panel } from '../parts/page.tsx';
@@ -76,7 +76,7 @@ const Evidence = ({ request }: { request: Request }) => (
 function Afterwards({ request }: { request: Request }) {
   const thread = useThread(request.threadId).data;
   const successor = thread?.requests.find(({ id }) => id !== request.id);
-  const next = useRequests().data?.pages[0]?.requests.find(({ threadId }) => threadId !== request.threadId);
+  const next = useRequests().data?.find(({ threadId }) => threadId !== request.threadId);
   const onward = successor ?? next;
   return (
     <Stack gap="sm" role="status" align="flex-start">
@@ -156,8 +156,8 @@ function Asked({ request: { title, tool, input, pinned, reason, overrides } }: {
   );
 }
 
-export const Unanswerable = ({ id }: { id: string }) =>
-  useRequest(id).data?.unanswerable && (
+export const Unanswerable = ({ request }: { request: OpenRequest | undefined }) =>
+  request?.unanswerable && (
     <Alert color="red" p="sm">
       {t.request.unanswerable} {t.attention.hints.unanswerable}
     </Alert>
@@ -169,7 +169,7 @@ export function RequestPage({ id }: { id: string }) {
     <Loaded query={query}>
       {(request) => (
         <Page title={visible(headline(request.title))} about={<Standing request={request} />} within="requests">
-          <Unanswerable id={id} />
+          <Unanswerable request={request} />
           <div className="request">
             <Asked request={request} />
             <Evidence request={request} />

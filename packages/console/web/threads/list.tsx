@@ -74,10 +74,18 @@ export function ThreadsPage() {
     flex: '1 1 130px',
     onChange: ({ target }: { target: { value: string } }) => set(name)(target.value),
   });
-  const query = usePages(['threads', filter], (cursor) => {
+  const query = usePages(['threads', filter], async (cursor) => {
     const days = DAYS[range ?? ''];
     const since = days ? new Date(Date.now() - days * 86_400_000) : undefined;
-    return api.threads({ q, agent, phase: phase as ThreadFilter['phase'], requester, since, cursor });
+    const { threads, ...end } = await api.threads({
+      q,
+      agent,
+      phase: phase as ThreadFilter['phase'],
+      requester,
+      since,
+      cursor,
+    });
+    return { items: threads, ...end };
   });
   const start = (
     <Opener leftSection={<Plus size={16} />} dialog={(close) => <StartDialog onClose={close} />}>
@@ -101,8 +109,7 @@ export function ThreadsPage() {
         <Typed placeholder={t.threads.requester} flex="1 1 130px" text={requester} onText={set('requester')} />
       </Group>
       <Loaded query={query}>
-        {({ pages }) => {
-          const threads = pages.flatMap((page) => page.threads);
+        {(threads) => {
           if (threads.length > 0)
             return (
               <Paper className="rows">
@@ -111,6 +118,7 @@ export function ThreadsPage() {
                 ))}
               </Paper>
             );
+          if (query.hasMore) return null;
           if (Object.keys(filter).length === 0)
             return <Empty icon={ListTree} title={t.threads.none} hint={t.threads.noneHint} />;
           return (

@@ -206,9 +206,7 @@ export function ThreadPage({ id }: { id: string }) {
         >
           <Problem error={toggle.error} />
           <Standing thread={thread} />
-          {thread.requests.map((request) => (
-            <Unanswerable key={request.id} id={request.id} />
-          ))}
+          <Unanswerable request={thread.requests[0]} />
           <div className="columns">
             <Panel
               title={t.thread.timeline}

@@ -3,6 +3,7 @@ export const en = {
   close: 'Close',
   back: 'Back',
   more: 'Show more',
+  stillLooking: (date: string) => `Still looking. So far back to ${date}.`,
   less: 'Show less',
   loading: 'Loading',
   offline: 'Outerloop does not answer. Check your connection, and try again.',

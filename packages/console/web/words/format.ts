@@ -15,6 +15,7 @@ const [cents, fractions] = [numbers(USD), numbers({ ...USD, maximumSignificantDi
 export const dollars = (amount: number): string => (amount > 0 && amount < 0.1 ? fractions : cents)(amount);
 
 export const dateTime = times({ dateStyle: 'medium', timeStyle: 'medium', hourCycle: 'h23' });
+export const date = times({ dateStyle: 'medium' });
 export const clock = times({ timeStyle: 'medium', hourCycle: 'h23' });
 export const hour = times({ timeStyle: 'short', hourCycle: 'h23' });
 export const day = times({ month: 'short', day: 'numeric' });

@@ -5,6 +5,7 @@ export const zh: typeof en = {
   close: '关闭',
   back: '返回',
   more: '显示更多',
+  stillLooking: (date) => `仍在查找，已查至 ${date}。`,
   less: '收起',
   loading: '加载中',
   offline: '无法连接 Outerloop。请检查网络后重试。',

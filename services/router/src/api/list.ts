@@ -1,12 +1,15 @@
-import { type Phase, type Principal, phaseOf, STATUSES, type Status, tags, threadView } from '@outerloop/core';
+import { type Phase, type Principal, phaseOf, STATUSES, type Status, tags } from '@outerloop/core';
+import { isThreadId } from '@outerloop/event-store';
 import type { Host } from '@outerloop/service';
 import { z } from 'zod';
-import { matcher, textOf, wordsIn } from '../search/catalog.ts';
-import { Search } from '../search/index.ts';
+import { sourceFor } from '../search/index.ts';
+import { matcherFor } from '../search/words.ts';
 import type { Access } from './access.ts';
+import type { Caller } from './callers.ts';
 import { type Endpoint, endpoint } from './endpoint.ts';
 import { pageFields, pageOf } from './pages.ts';
 import { statusTags } from './statuses.ts';
+import { viewOf } from './views.ts';
 
 export const PHASES = ['planning', 'acting', 'observing', 'waiting', 'done', 'failed', 'cancelled'] as const;
 
@@ -36,7 +39,13 @@ function principalsNamed(name: string): Principal[] {
 }
 
 export function listEndpoint(host: Host, access: Access): Endpoint {
-  const search = new Search(host);
+  /** A whole id needs no search: only the moment at which its thread began is looked at. */
+  async function startOf(caller: Caller, q = ''): Promise<number | undefined> {
+    const id = q.trim().toLowerCase();
+    const thread = isThreadId(id) ? await host.runtime.threads.find(id) : undefined;
+    return thread && (await access.levelOf(caller, thread)) !== 'none' ? thread.createdAt : undefined;
+  }
+
   return endpoint({
     name: 'threads',
     method: 'GET',
@@ -50,20 +59,18 @@ export function listEndpoint(host: Host, access: Access): Endpoint {
       const byRequester = requester ? principalsNamed(requester).map(tags.requester) : undefined;
       const readable = await access.readableTags(caller);
       const groups = [byStatus, byRequester, readable].filter((group) => group !== undefined);
-      const [from, to] = [since, until].map((bound) => (bound ? Date.parse(bound) : undefined));
-      const words = wordsIn(q);
-      const source = await search.sourceFor({ groups, since: from, until: to, words });
+      const [at, matches] = [await startOf(caller, q), matcherFor(q)];
+      const from = Math.max(since ? Date.parse(since) : 0, at ?? 0);
+      const to = Math.min(until ? Date.parse(until) : Number.MAX_SAFE_INTEGER, at ?? Number.MAX_SAFE_INTEGER);
+      const source = await sourceFor(host, { groups, since: from, until: to, matches });
 
-      const { threads, next } = await pageOf(host, source, query, async (thread) => {
+      const { threads, ...rest } = await pageOf(host, source, query, async (thread) => {
         if (phase && phase !== phaseOf(thread) && phase !== statusOf(phaseOf(thread))) return false;
-        // The catalog may remember words that have since been erased.
-        if (q && !matcher(words)({ id: thread.id, text: textOf(thread.events[0]) })) return false;
+        if (matches && !matches(thread.id, thread.events[0])) return false;
         if (byRequester && !byRequester.includes(tags.requester(thread.requester))) return false;
         return (await access.levelOf(caller, thread)) !== 'none';
       });
-      // A person who has the list in front of them may search next.
-      if (caller.channel === 'console') search.catalog.fill();
-      return { threads: threads.map(threadView), next };
+      return { threads: threads.map((thread) => viewOf(host, thread)), ...rest };
     },
   });
 }

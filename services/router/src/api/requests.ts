@@ -2,15 +2,12 @@ import {
   answerSchema,
   findAction,
   findRequest,
-  nobodyCanAnswer,
   openRequest,
   Refusal,
   type Request,
-  requestView,
   type Thread,
   tags,
   threadIdOf,
-  threadView,
   whyNot,
 } from '@outerloop/core';
 import { isThreadId } from '@outerloop/event-store';
@@ -20,7 +17,8 @@ import { checkData } from '../input.ts';
 import type { Access } from './access.ts';
 import type { Caller } from './callers.ts';
 import { type Endpoint, endpoint, waitOf, waitQuery } from './endpoint.ts';
-import { pageFields, pageOf } from './pages.ts';
+import { listing, pageFields, pageOf } from './pages.ts';
+import { viewOf, viewOfRequest } from './views.ts';
 
 const noSuchRequest = (id: string) => new Refusal('not_found', `There is no request ${id.slice(0, 64)}.`);
 
@@ -39,7 +37,7 @@ export function requestEndpoints(host: Host, access: Access): Endpoint[] {
     !request.votes.some(({ person }) => person === id);
 
   const view = (caller: Caller, thread: Thread, request: Request) => ({
-    ...requestView(thread, request),
+    ...viewOfRequest(host, thread, request),
     ...callOf(thread, request),
     threadId: thread.id,
     agent: thread.agent,
@@ -47,7 +45,6 @@ export function requestEndpoints(host: Host, access: Access): Endpoint[] {
     requester: thread.requester,
     requestedBy: thread.requestedBy,
     mayAnswer: awaits(caller, thread, request),
-    unanswerable: request.status === 'open' && nobodyCanAnswer(host.config, thread, request),
   });
 
   return [
@@ -64,7 +61,7 @@ export function requestEndpoints(host: Host, access: Access): Endpoint[] {
         if (!isThreadId(threadIdOf(params.id))) throw noSuchRequest(params.id);
         checkData('input', body.input);
         const from = { person: principal.id, channel, proof };
-        return threadView(await host.runtime.answer(params.id, from, body, waitOf(query)));
+        return viewOf(host, await host.runtime.answer(params.id, from, body, waitOf(query)));
       },
     }),
     endpoint({
@@ -78,13 +75,10 @@ export function requestEndpoints(host: Host, access: Access): Endpoint[] {
         const { principal, roles } = caller;
         const own = [tags.open({ person: principal.id }), ...roles.map((role) => tags.open({ role }))];
         const any = principal.kind === 'person' ? own : [];
-        const { threads, next } = await pageOf(
-          host,
-          (after, limit) => host.store.list({ any, after, limit }),
-          query,
-          (each) => awaits(caller, each, openRequest(each)),
+        const { threads, ...rest } = await pageOf(host, listing(host, { any }), query, (each) =>
+          awaits(caller, each, openRequest(each)),
         );
-        return { requests: threads.map((thread) => view(caller, thread, openRequest(thread) as Request)), next };
+        return { requests: threads.map((thread) => view(caller, thread, openRequest(thread) as Request)), ...rest };
       },
     }),
     endpoint({

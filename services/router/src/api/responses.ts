@@ -6,7 +6,10 @@ import { PHASES } from './list.ts';
 const text = z.string();
 const time = z.iso.datetime();
 const json = z.unknown().optional();
-const next = text.nullable().describe('The `cursor` of the next page, if there may be one.');
+const page = {
+  next: text.nullable().describe('The `cursor` of the next page, if there may be one.'),
+  lookedBackTo: time.optional().describe('The page is short because time ran out here. Go on from `next`.'),
+};
 
 const OpenRequest = z.object({
   id: text,
@@ -27,6 +30,7 @@ const OpenRequest = z.object({
   approvedBy: z.array(text),
   openedAt: time,
   expiresAt: time.optional(),
+  unanswerable: z.boolean().describe('It is open, and too few people may answer for it ever to be settled.'),
 });
 
 const asked = { agent: text.nullable(), goal: text, requester: principalSchema, requestedBy: text.optional() };
@@ -54,7 +58,6 @@ const Request = OpenRequest.extend({
   threadId: text,
   ...asked,
   mayAnswer: z.boolean(),
-  unanswerable: z.boolean().describe('It is open, and too few people may answer for it ever to be settled.'),
 });
 
 const envelope = { seq: z.int(), v: z.int(), id: text, at: time, actor: text, threadId: text, traceId: text };
@@ -116,9 +119,9 @@ const Trouble = z
 /** What the API answers with. Only the OpenAPI document and its tests load this. */
 export const RESPONSES = {
   Thread,
-  ThreadPage: z.object({ threads: z.array(Thread), next }),
+  ThreadPage: z.object({ threads: z.array(Thread), ...page }),
   Request,
-  RequestPage: z.object({ requests: z.array(Request), next }),
+  RequestPage: z.object({ requests: z.array(Request), ...page }),
   Event,
   Events: z.array(Event),
   Context: z.object({ seq: z.int(), model: text, prompt: text, context: text }),

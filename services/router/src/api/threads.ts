@@ -1,4 +1,4 @@
-import { actorOf, type Thread, threadView } from '@outerloop/core';
+import { actorOf, type Thread } from '@outerloop/core';
 import type { Host } from '@outerloop/service';
 import { z } from 'zod';
 import { LIMITS, messageSchema, optional, readMessage, startSchema } from '../input.ts';
@@ -6,6 +6,7 @@ import { spendRateOf } from '../rates.ts';
 import { startFor } from '../start.ts';
 import type { Access } from './access.ts';
 import { type Endpoint, endpoint, waitOf, waitQuery } from './endpoint.ts';
+import { viewOf } from './views.ts';
 
 const reasonSchema = z.strictObject({ reason: optional(z.string().max(2_000)) });
 
@@ -37,7 +38,7 @@ export function threadEndpoints(host: Host, access: Access): Endpoint[] {
         const envelope = { kind: 'http', requester: caller.principal, key, traceparent } as const;
         const { thread, created } = await startFor(host, envelope, body, waitOf(query));
         if (created) reply.code(201);
-        return threadView(thread);
+        return viewOf(host, thread);
       },
     }),
     endpoint({
@@ -48,7 +49,7 @@ export function threadEndpoints(host: Host, access: Access): Endpoint[] {
       query: waitQuery,
       returns: 'Thread',
       handle: async ({ caller, params, query }) =>
-        threadView(await runtime.threads.untilAtRest(await access.thread(caller, params.id), waitOf(query))),
+        viewOf(host, await runtime.threads.untilAtRest(await access.thread(caller, params.id), waitOf(query))),
     }),
     endpoint({
       name: 'access',
@@ -75,7 +76,7 @@ export function threadEndpoints(host: Host, access: Access): Endpoint[] {
         const thread = await access.thread(caller, params.id, 'steer');
         const key = given && `${actorOf(caller.principal)} ${given}`;
         if (!key || !thread.messages.some((earlier) => earlier.key === key)) await spendRateOf(host, caller.principal);
-        return threadView(await runtime.message(thread.id, caller.principal, { ...message, key }, waitOf(query)));
+        return viewOf(host, await runtime.message(thread.id, caller.principal, { ...message, key }, waitOf(query)));
       },
     }),
     endpoint({
@@ -87,7 +88,7 @@ export function threadEndpoints(host: Host, access: Access): Endpoint[] {
       returns: 'Thread',
       async handle({ caller, params, body }) {
         const { id } = await access.thread(caller, params.id, 'steer');
-        return threadView(await runtime.pause(id, caller.principal, body.reason ?? undefined));
+        return viewOf(host, await runtime.pause(id, caller.principal, body.reason ?? undefined));
       },
     }),
     endpoint({
@@ -103,7 +104,7 @@ export function threadEndpoints(host: Host, access: Access): Endpoint[] {
         if (thread.paused && pausedBy(thread) !== actorOf(caller.principal)) {
           await access.thread(caller, thread.id, 'oversee');
         }
-        return threadView(await runtime.resume(thread.id, caller.principal, waitOf(query)));
+        return viewOf(host, await runtime.resume(thread.id, caller.principal, waitOf(query)));
       },
     }),
     endpoint({
@@ -116,7 +117,7 @@ export function threadEndpoints(host: Host, access: Access): Endpoint[] {
       returns: 'Thread',
       async handle({ caller, params, query, body }) {
         const { id } = await access.thread(caller, params.id, 'steer');
-        return threadView(await runtime.cancel(id, caller.principal, body.reason ?? undefined, waitOf(query)));
+        return viewOf(host, await runtime.cancel(id, caller.principal, body.reason ?? undefined, waitOf(query)));
       },
     }),
     endpoint({
@@ -137,7 +138,7 @@ export function threadEndpoints(host: Host, access: Access): Endpoint[] {
         };
         const { id } = await access.thread(caller, params.id, fork.prompt || fork.model ? 'oversee' : 'steer');
         await spendRateOf(host, caller.principal);
-        return threadView(await runtime.fork(id, caller.principal, fork, waitOf(query)));
+        return viewOf(host, await runtime.fork(id, caller.principal, fork, waitOf(query)));
       },
     }),
   ];

@@ -6,7 +6,7 @@ import { statusTags } from '../api/statuses.ts';
 import { listInRedis } from '../search/lookups.ts';
 
 const BATCH = 500;
-const PATIENCE_MS = 100;
+const PATIENCE_MS = 50;
 /** A look is followed by a rest this many times as long, unless it was quick. */
 const REST = 20;
 

@@ -1,63 +1,59 @@
-import type { Listed } from '@outerloop/event-store';
+import { ArchivedStore, NEWEST } from '@outerloop/archive';
+import { type ListQuery, mergePage, newestFirst } from '@outerloop/event-store';
 import type { Host } from '@outerloop/service';
-import type { Source } from '../api/pages.ts';
+import { isAfter, listing, type Source, type Stretch } from '../api/pages.ts';
 import { statusTags } from '../api/statuses.ts';
-import { Catalog } from './catalog.ts';
-import { listInRedis, tagged } from './lookups.ts';
+import { scanRedis } from './scan.ts';
+import type { Matcher } from './words.ts';
 
 export interface Filter {
   /** A thread needs one tag from each. */
   groups: string[][];
   since?: number | undefined;
   until?: number | undefined;
-  words: string[];
+  matches?: Matcher | undefined;
 }
 
-/** A group of up to this many threads is fetched whole, which beats asking about each match. */
-const SMALL_GROUP = 5_000;
-const CHECKED_AT_ONCE = 500;
+/** How many threads one step of a search takes. */
+const STEP = { inRedis: 4_096, archived: 128 };
 
-/** Finds threads by their tags and their words. */
-export class Search {
-  readonly catalog: Catalog;
+/**
+ * The threads that may pass a filter. Words are looked for in the logs themselves, so there is no index of them to pay
+ * for at each start, to fall behind, or to outlive an erasure.
+ */
+export async function sourceFor(host: Host, { groups, since, until, matches }: Filter): Promise<Source> {
+  const [lead, ...within] = await smallestFirst(host, groups);
+  const filter = { any: lead ?? (await statusTags(host)), within, since, until };
+  if (!matches) return listing(host, filter);
+  return async (after, limit) => {
+    const query = { ...filter, after };
+    const { listed, reached } = await scanRedis(host, query, matches, STEP.inRedis);
+    const inRedis = listed.length > limit ? { listed: listed.slice(0, limit), reached: listed[limit - 1] } : undefined;
+    return withArchived(host, query, inRedis ?? { listed, reached });
+  };
+}
 
-  constructor(readonly host: Host) {
-    this.catalog = new Catalog(host);
-  }
+/**
+ * Adds the archived threads of the same stretch, matching or not. A thread is in the archive before it leaves Redis, so
+ * looking there second misses none.
+ */
+async function withArchived({ store }: Host, query: Omit<ListQuery, 'limit'>, inRedis: Stretch): Promise<Stretch> {
+  if (!(store instanceof ArchivedStore)) return inRedis;
+  const since = Math.max(query.since ?? 0, inRedis.reached?.score ?? 0);
+  if (Number((await store.records.get(NEWEST)) ?? since) < since) return inRedis;
+  const archived = await store.archive.list({ ...query, since, limit: STEP.archived }, []);
+  const ends = [inRedis.reached, archived[STEP.archived - 1]].filter((end) => end !== undefined);
+  const [reached] = ends.sort(newestFirst);
+  const all = mergePage([...inRedis.listed, ...archived], Number.POSITIVE_INFINITY);
+  return { listed: reached ? all.filter((entry) => !isAfter(reached, entry)) : all, reached };
+}
 
-  async sourceFor({ groups, since = 0, until = Number.MAX_SAFE_INTEGER, words }: Filter): Promise<Source> {
-    const { host, catalog } = this;
-    const mustChoose = groups.length > 1 || (groups.length > 0 && words.length > 0);
-    const sized = mustChoose ? await this.#smallestFirst(groups) : groups.map((tags) => ({ tags, size: 0 }));
-    const [lead, ...within] = sized.map(({ tags }) => tags);
-    const query = { any: lead ?? (await statusTags(host)), within, since, until };
-    if (words.length === 0) return (after, limit) => host.store.list({ ...query, after, limit });
-
-    const isSmall = sized[0] && sized[0].size <= SMALL_GROUP;
-    const only = isSmall
-      ? new Set((await listInRedis(host, { ...query, limit: 2 * SMALL_GROUP })).map(({ id }) => id))
-      : undefined;
-    return async (after, limit) => {
-      const found: Listed[] = [];
-      if (only?.size === 0) return found;
-      for await (const batch of catalog.matching(words, after)) {
-        const matches = batch.filter(({ id, score }) => score >= since && score <= until && (only?.has(id) ?? true));
-        for (let at = 0; at < matches.length; at += CHECKED_AT_ONCE) {
-          let passed = matches.slice(at, at + CHECKED_AT_ONCE);
-          if (!only) for (const { tags } of sized) passed = await tagged(host, passed, tags);
-          if (found.push(...passed) >= limit) return found.slice(0, limit);
-        }
-      }
-      return found;
-    };
-  }
-
-  /** The store walks one group and checks the others, so the smallest leads. The sizes leave out the archive. */
-  async #smallestFirst(groups: string[][]) {
-    const sized = groups.map(async (tags) => {
-      const counts = await Promise.all(tags.map((tag) => this.host.store.count(tag)));
-      return { tags, size: counts.reduce((sum, n) => sum + n, 0) };
-    });
-    return (await Promise.all(sized)).sort((a, b) => a.size - b.size);
-  }
+/** The store walks one group and checks the others, so the smallest leads. The sizes leave out the archive. */
+async function smallestFirst({ store }: Host, groups: string[][]): Promise<string[][]> {
+  if (groups.length < 2) return groups;
+  const sized = groups.map(async (tags) => {
+    const counts = await Promise.all(tags.map((tag) => store.count(tag)));
+    return { tags, size: counts.reduce((sum, n) => sum + n, 0) };
+  });
+  return (await Promise.all(sized)).sort((a, b) => a.size - b.size).map(({ tags }) => tags);
 }
