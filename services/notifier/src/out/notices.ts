@@ -1,7 +1,7 @@
 import { holdersOf } from '@outerloop/core';
 import { PATIENT } from '@outerloop/event-store';
 import type { Notice } from '@outerloop/runtime';
-import { noticeQueue } from '@outerloop/service';
+import { noticeQueue, unseal } from '@outerloop/service';
 import { type Job, Queue, Worker } from 'bullmq';
 import type { Notifier } from '../context.ts';
 import { readerFor } from '../wording/reader.ts';
@@ -38,7 +38,8 @@ export function openNotices(notifier: Notifier) {
 
 /** The job's progress lists who has it, so that a retry skips them. */
 async function sendNotice(notifier: Notifier, job: Job<Notice>): Promise<void> {
-  const { to, title, text } = job.data;
+  const { to, title } = job.data;
+  const text = unseal(notifier.settings.secrets, job.data.text);
   const people = 'role' in to ? holdersOf(notifier.config, to.role) : [to.person];
   if (people.length === 0) notifier.log.error({ to, title }, 'A message was not delivered: nobody has this role.');
   const told: string[] = Array.isArray(job.progress) ? job.progress : [];
