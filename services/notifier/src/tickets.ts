@@ -49,9 +49,15 @@ const keyOf = (shape: Shape, code: string, person = '') =>
 
 /**
  * The code for a ticket: the same one each time. Redis holds only its hash, so a copy of the data answers nothing,
- * and a code that was sent still works after OUTERLOOP_SECRET has changed.
+ * and a code that was sent still works after OUTERLOOP_SECRET has changed. `again` says that it has probably been
+ * issued before, which saves a round trip.
  */
-export async function issue({ settings, store }: Host, shape: Shape, ticket: Ticket, ttlMs = KEPT_MS): Promise<string> {
+export async function issue(
+  { settings, store }: Host,
+  shape: Shape,
+  ticket: Ticket,
+  { ttlMs = KEPT_MS, again = false } = {},
+): Promise<string> {
   const value = JSON.stringify(ticket);
   const key = (code: string) => keyOf(shape, code, ticket.person);
   // A short code may already stand for another request, and then the next one is tried.
@@ -60,8 +66,8 @@ export async function issue({ settings, store }: Host, shape: Shape, ticket: Tic
       shape.spell(createHmac('sha256', secret).update(`reply ${shape.personal} ${round} ${value}`).digest()),
     );
     for (const code of older) if (await store.records.swap(key(code), value, value, ttlMs)) return code;
-    if (await store.records.swap(key(current), null, value, ttlMs)) return current;
-    if (await store.records.swap(key(current), value, value, ttlMs)) return current;
+    for (const held of again ? [value, null, value] : [null, value])
+      if (await store.records.swap(key(current), held, value, ttlMs)) return current;
   }
 }
 

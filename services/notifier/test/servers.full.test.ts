@@ -8,7 +8,7 @@ import { compose, replyTo } from '../../../test/support/mail.ts';
 import { useRedis } from '../../../test/support/system.ts';
 import { FILES, misread, setting } from './corpus.ts';
 import { startDovecot, USER } from './dovecot.ts';
-import { ADMIN, LEAD, startWorld } from './world.ts';
+import { ADMIN, CFO, LEAD, startWorld } from './world.ts';
 
 const redis = useRedis();
 const email = { from: USER, receiver: 'mx.example.com' };
@@ -53,6 +53,42 @@ test('the mailbox is watched again after a broken connection, and nothing that c
 
   for (const socket of sockets) socket.destroy();
   dovecot.deliver(await yesTo(second), { seen: true });
+  await second.ended();
+  expect(world.ran).toHaveLength(2);
+});
+
+test('a backlog is taken in batches, and of two answers to one request the earlier decides', async () => {
+  const dovecot = await startDovecot();
+  const world = await startWorld(redis, { config: { email: { ...email, maxBytes: 50_000 } } });
+  const requests = await Promise.all(Array.from({ length: 40 }, () => world.ask()));
+  dovecot.deliver(await yesTo(requests[0]), { at: new Date(2020, 0) });
+  for (const [at, request] of requests.entries()) {
+    // The no is the slower to read, so that a yes would overtake it.
+    const reject = replyTo(await request.mailTo(CFO), 'reject', { attachments: [{ content: 'x'.repeat(20_000) }] });
+    const both = [VERDICT + (await compose(reject)), await yesTo(request)];
+    for (const raw of at % 2 ? both.reverse() : both) dovecot.deliver(raw);
+    if (at === 20) dovecot.deliver(await compose({ from: LEAD, text: 'word '.repeat(20_000) }));
+  }
+  await world.restart({ env: { IMAP_URL: dovecot.url } });
+  await expect.poll(() => taken(world), { timeout: 60_000 }).toBe(80);
+  const statuses = await Promise.all(requests.map(async (request) => (await request.state()).status));
+  expect(statuses).toEqual(requests.map((_, at) => (at % 2 ? 'approved' : 'rejected')));
+  await world.mail.find({ to: ADMIN, text: /limit of 50000 bytes/ });
+});
+
+test('a mail that Redis was away for stays unread, and counts once it is back', async () => {
+  const dovecot = await startDovecot();
+  const world = await startWorld(redis, { config: { email }, env: { IMAP_URL: dovecot.url } });
+  const [first, second] = [await world.ask(), await world.ask()];
+  dovecot.deliver(await yesTo(first));
+  await first.ended();
+  const yes = await yesTo(second);
+  await world.quiet();
+  await redis.kill();
+  dovecot.deliver(yes);
+  await expect.poll(() => world.logs.join()).toContain('The imap connection failed');
+  await redis.restart();
+  await world.host.connect();
   await second.ended();
   expect(world.ran).toHaveLength(2);
 });

@@ -26,6 +26,7 @@ export interface MailConversation {
 export const OWN_HEADER = 'x-outerloop';
 export const OWN_ID = /^<outerloop\./;
 export const CONFIRMATION_MS = DAY_MS;
+const URGENT = { 'X-Priority': '1 (Highest)', 'X-MSMail-Priority': 'High', Importance: 'High' };
 
 /** A local part holds 64 characters. Where the secret does not fit, the other two places still carry it. */
 function replyAddress({ replyTo }: MailSettings, secret: string): string {
@@ -55,8 +56,8 @@ export function mailCarrier(host: Host, settings: MailSettings, transport: () =>
         ...headers,
         // To an outsider it reads as an ordinary reply, with no heading.
         ...bodyOf(person ? message : { ...message, title: '' }),
-        priority: letter.asks && request?.urgent ? 'high' : undefined,
         headers: {
+          ...(letter.asks && request?.urgent && URGENT),
           'Auto-Submitted': person ? 'auto-generated' : 'auto-replied',
           'X-Auto-Response-Suppress': 'OOF, AutoReply, RN, NRN, DR',
           [OWN_HEADER]: [message.kind, message.requestId].filter(Boolean).join(' '),
@@ -79,7 +80,7 @@ async function headersOf(host: Host, settings: MailSettings, route: Route, lette
 
   if (person && confirms) {
     const ticket = { person, requestId: request?.id, confirms: message.key, ...confirms };
-    const secret = await issue(host, SECRET, ticket, CONFIRMATION_MS);
+    const secret = await issue(host, SECRET, ticket, { ttlMs: CONFIRMATION_MS });
     return {
       subject: `${oneLine(message.title, 140)} [${secret}]`,
       messageId: idOf(secret),
@@ -95,7 +96,7 @@ async function headersOf(host: Host, settings: MailSettings, route: Route, lette
       ...within(earlier),
     };
   }
-  const secret = await issue(host, SECRET, { person, requestId: request.id });
+  const secret = await issue(host, SECRET, { person, requestId: request.id }, { again: message.kind !== 'request' });
   const subject = `${oneLine(topic ?? requestTitle(WORDING[message.language], request), 140)} [${secret}]`;
   const replyTo = replyAddress(settings, secret);
   if (message.kind === 'request') return { subject, messageId: idOf(secret), replyTo, ...within(earlier) };

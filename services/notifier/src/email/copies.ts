@@ -25,6 +25,8 @@ const copiesAt = async ({ store }: Host, key: string): Promise<Copy[]> =>
 /** A reply's quote is compared with what was sent, and a change of config or release must not spoil that. */
 export async function keepCopy(host: Host, request: Request, person: string, copy: Copy): Promise<void> {
   const key = keyOf(request, person);
+  const isFirst = copy.message.kind === 'request';
+  if (isFirst && (await host.store.records.swap(key, null, JSON.stringify([copy]), KEPT_FOR_MS))) return;
   const others = (await copiesAt(host, key)).filter(({ message }) => message.key !== copy.message.key);
   await host.store.records.set(key, JSON.stringify([...others, copy].slice(-MOST_COPIES)), KEPT_FOR_MS);
 }

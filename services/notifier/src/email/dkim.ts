@@ -1,4 +1,3 @@
-import { Resolver } from 'node:dns/promises';
 import type { DKIMResult } from 'mailauth';
 import type { Mail } from './mail.ts';
 import { domainOf, type MailSettings } from './settings.ts';
@@ -15,7 +14,7 @@ export const speaksFor = (signer: string, from: string): boolean =>
 
 /** True if From's own domain has signed the whole body, From, To, and a header that `ties` accepts. */
 export async function provenByDkim(
-  { dnsServers }: MailSettings,
+  { dnsText }: MailSettings,
   mail: Mail,
   from: string,
   ties: (name: string) => boolean,
@@ -23,10 +22,8 @@ export async function provenByDkim(
   const signatures = mail.all('dkim-signature').length;
   if (signatures === 0 || signatures > MOST_SIGNATURES) return false;
   const { dkimVerify } = await import('mailauth/lib/dkim/verify.js');
-  const dns = new Resolver({ timeout: 2_000, tries: 2 });
-  if (dnsServers) dns.setServers(dnsServers);
   const resolver = async (name: string) => {
-    if (speaksFor(name.split('._domainkey.').at(-1) ?? '', from)) return dns.resolveTxt(name);
+    if (speaksFor(name.split('._domainkey.').at(-1) ?? '', from)) return dnsText(name);
     throw Object.assign(new Error('Another domain’s signature proves nothing here.'), { code: 'ENOTFOUND' });
   };
   const { results, headerFrom } = await dkimVerify(mail.raw, { resolver });

@@ -1,11 +1,9 @@
-import { messageOf, Refusal } from '@outerloop/core';
-import type { Host } from '@outerloop/service';
-import { ImapFlow } from 'imapflow';
-import { DAY_MS, MINUTE_MS } from '../context.ts';
+import { messageOf } from '@outerloop/core';
+import { ImapFlow, type SearchObject } from 'imapflow';
+import { DAY_MS, type Notifier } from '../context.ts';
 import { keyFor } from '../in/answers.ts';
-import { TooMany } from '../in/work.ts';
 import { rest } from '../lease.ts';
-import type { TakeMail } from './listener.ts';
+import { Inbox } from './inbox.ts';
 import { accessToken } from './oauth.ts';
 import type { MailSettings, Server } from './settings.ts';
 
@@ -33,13 +31,12 @@ export async function connectImap(server: Server, oauth2: MailSettings['oauth2']
  * so a mail that someone opens first is still taken. One that has to wait stays unread, and is tried again.
  */
 export async function watchMailbox(
-  host: Host,
+  notifier: Notifier,
   settings: MailSettings,
   server: Server,
-  take: TakeMail,
   signal: AbortSignal,
 ): Promise<void> {
-  const { store, log, runtime } = host;
+  const { records } = notifier.store;
   const { client, mailbox } = await connectImap(server, settings.oauth2);
   let changed = new AbortController();
   const wake = () => changed.abort();
@@ -48,50 +45,26 @@ export async function watchMailbox(
   signal.addEventListener('abort', close);
 
   const cursorKey = `imap:${keyFor(server.host, server.user, mailbox.path, String(mailbox.uidValidity))}`;
-  const waiting = new Map<number, number>();
-  const skip = (uid: number, why: string) =>
-    runtime.setup.notify({
-      to: { role: 'admin' },
-      title: 'A mail was not taken',
-      text: `Mail ${uid} in ${mailbox.path} of ${server.user}: ${why}`,
-    });
-
-  const takeOne = async (uid: number) => {
-    const mail = await client.fetchOne(String(uid), { source: { maxLength: settings.maxBytes + 1 } }, { uid: true });
-    const raw = mail ? mail.source : undefined;
-    if (!raw) return;
-    try {
-      if (raw.length > settings.maxBytes) await skip(uid, `It is larger than the limit of ${settings.maxBytes} bytes.`);
-      else await take(raw, { via: 'imap' });
-    } catch (error) {
-      if (error instanceof Refusal && error.code === 'unavailable') throw error;
-      if (error instanceof Refusal) await skip(uid, error.message);
-      else {
-        log.warn({ uid }, `A mail has to wait: ${messageOf(error)}`);
-        waiting.set(uid, Date.now() + (error instanceof TooMany ? 10 : 1) * MINUTE_MS);
-        return void (await client.messageFlagsRemove(String(uid), ['\\Seen'], { uid: true }));
-      }
-    }
-    waiting.delete(uid);
-    await client.messageFlagsAdd(String(uid), ['\\Seen'], { uid: true });
-  };
-
+  const inbox = new Inbox(notifier, settings, client, `${mailbox.path} of ${server.user}`);
+  const search = async (query: SearchObject) => (await client.search(query, { uid: true })) || [];
   try {
     // In a mailbox that is new to us, older mail is not ours to act on.
-    await store.records.swap(cursorKey, null, `${mailbox.uidNext - 1} ${Date.now() - DAY_MS}`);
-    let [cursor = 0, since = 0] = ((await store.records.get(cursorKey)) ?? '').split(' ').map(Number);
-    while (!signal.aborted) {
+    await records.swap(cursorKey, null, `${mailbox.uidNext - 1} ${Date.now() - DAY_MS}`);
+    let [cursor = 0, since = 0] = ((await records.get(cursorKey)) ?? '').split(' ').map(Number);
+    for (let pollAt = 0; !signal.aborted; ) {
       changed = new AbortController();
       if (!client.usable) throw new Error('IMAP_URL: the server closed the connection.');
-      const newer = (await client.search({ uid: `${cursor + 1}:*` }, { uid: true })) || [];
-      const unread = (await client.search({ seen: false, since: new Date(since) }, { uid: true })) || [];
-      const uids = [...new Set([...unread, ...newer.filter((uid) => uid > cursor)])].sort((a, b) => a - b);
-      for (const uid of uids.filter((each) => (waiting.get(each) ?? 0) <= Date.now())) {
-        await takeOne(uid);
-        cursor = Math.max(cursor, uid);
-        await store.records.set(cursorKey, `${cursor} ${since}`);
+      // This search goes through the whole mailbox, so new mail does not set it off.
+      const isPoll = Date.now() >= pollAt;
+      const unread = isPoll ? await search({ seen: false, since: new Date(since) }) : [];
+      if (isPoll) pollAt = Date.now() + POLL_MS;
+      const newer = (await search({ uid: `${cursor + 1}:*` })).filter((uid) => uid > cursor);
+      const uids = [...new Set([...unread, ...newer])].filter((uid) => inbox.isDue(uid)).sort((a, b) => a - b);
+      for await (const last of inbox.take(uids)) {
+        cursor = Math.max(cursor, last);
+        await records.set(cursorKey, `${cursor} ${since}`);
       }
-      await rest(POLL_MS, changed.signal);
+      await rest(Math.max(pollAt - Date.now(), 0), changed.signal);
     }
   } finally {
     signal.removeEventListener('abort', close);

@@ -4,6 +4,7 @@ import { keepRunning } from '../lease.ts';
 import { mailCarrier } from './carrier.ts';
 import { mountDevMailbox } from './dev-mailbox.ts';
 import { listenForMail, type TakeMail } from './listener.ts';
+import { parseMail } from './mail.ts';
 import { receiveMail } from './receive.ts';
 import { mailSettings } from './settings.ts';
 import { openTransport } from './transport.ts';
@@ -14,7 +15,7 @@ export function openEmail(notifier: Notifier & ServiceHost): Required<Running> {
   const { http, dev, log, config } = notifier;
   const settings = mailSettings(notifier);
   const { smtp, listen, imap, webhookToken } = settings;
-  const take: TakeMail = (raw, arrival) => receiveMail(notifier, settings, raw, arrival);
+  const take: TakeMail = async (raw, arrival) => receiveMail(notifier, settings, await parseMail(raw, arrival));
   const keep = dev && !smtp ? mountDevMailbox(notifier, take) : undefined;
   let transport = smtp && openTransport(smtp, settings.oauth2);
   let listener: Awaited<ReturnType<typeof listenForMail>> | undefined;
@@ -44,7 +45,7 @@ export function openEmail(notifier: Notifier & ServiceHost): Required<Running> {
       if (listen) listener = await listenForMail(notifier, listen, settings, take);
       if (imap) {
         const { watchMailbox } = await import('./imap.ts');
-        stopImap = keepRunning(notifier, 'imap', (signal) => watchMailbox(notifier, settings, imap, take, signal));
+        stopImap = keepRunning(notifier, 'imap', (signal) => watchMailbox(notifier, settings, imap, signal));
       }
     },
     ready: () => listener?.isUp() ?? true,

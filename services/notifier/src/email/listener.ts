@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { messageOf, Refusal } from '@outerloop/core';
 import type { Host } from '@outerloop/service';
 import { SMTPServer } from 'smtp-server';
@@ -15,7 +15,7 @@ const refusal = (responseCode: number, message: string) => Object.assign(new Err
 export async function listenForMail(
   { log }: Host,
   { host, port }: { host: string; port: number },
-  { maxBytes, tls }: Pick<MailSettings, 'maxBytes' | 'tls'>,
+  { maxBytes, tls, isTrusted }: Pick<MailSettings, 'maxBytes' | 'tls'> & Partial<Pick<MailSettings, 'isTrusted'>>,
   take: TakeMail,
 ) {
   const storing = new Set<Promise<void>>();
@@ -50,6 +50,7 @@ export async function listenForMail(
       });
     },
   });
+  if (isTrusted) greetAtOnce(server, isTrusted);
   await new Promise<void>((resolve, reject) => {
     server.once('error', (error) =>
       reject(new Refusal('invalid', `SMTP_LISTEN: cannot listen on ${host}:${port} (${error.message}).`)),
@@ -65,6 +66,18 @@ export async function listenForMail(
       await Promise.all(storing);
       await new Promise<void>((resolve) => server.close(resolve));
     },
+  };
+}
+
+/** The library holds each greeting back for 100 ms, to catch spammers who talk first. Our own relays need not wait. */
+function greetAtOnce(server: SMTPServer, isTrusted: (ip: string) => boolean): void {
+  const connect = server.connect.bind(server);
+  server.connect = (socket: Socket, options) => {
+    connect(socket, options);
+    const connection = [...server.connections].at(-1);
+    if (!connection || !socket.remoteAddress || !isTrusted(socket.remoteAddress)) return;
+    connection.connectionReady();
+    connection.connectionReady = () => {};
   };
 }
 

@@ -156,6 +156,8 @@ async function askToConfirm(
   const carrier = carriers.get(EMAIL);
   if (!carrier || carrier.unconfigured)
     throw new Error('The sender is not proven, and cannot be asked: SMTP_URL is not set.');
+  const full = await store.noRoom();
+  if (full) throw new Refusal('unavailable', full);
   if (!(await mayBother(notifier, person))) throw new TooMany(UNASKED_PER_HOUR);
   const keptBytes = await store.records.add(`unproven-bytes:${person}`, mail.raw.length, CONFIRMATION_MS);
   if (keptBytes > UNPROVEN_MAILS * maxBytes) {

@@ -6,7 +6,7 @@ import { keyFor, note } from '../in/answers.ts';
 import { requestKey } from '../out/ledger.ts';
 import { codesIn, lookUp, SECRET, type Ticket } from '../tickets.ts';
 import { OWN_HEADER } from './carrier.ts';
-import { type Arrival, type Mail, parseMail, recipientsOf } from './mail.ts';
+import { type Mail, recipientsOf } from './mail.ts';
 import { confirmWork, takeMailAsWork, tellOfStrayAnswer } from './new-work.ts';
 import { type Held, takeReply } from './reply.ts';
 import type { MailSettings } from './settings.ts';
@@ -17,15 +17,27 @@ export const PROBE = /^Outerloop check ([0-9a-f]{24})$/;
 const MOST_SECRETS = 20;
 
 /** Takes one mail. Once this resolves, all that it means is on disk, and the mail may be acknowledged. */
-export async function receiveMail(
-  notifier: Notifier,
-  settings: MailSettings,
-  raw: Buffer,
-  arrival: Arrival,
-): Promise<void> {
-  const mail = await parseMail(raw, arrival);
+export async function receiveMail(notifier: Notifier, settings: MailSettings, mail: Mail): Promise<void> {
   const outcome = await sort(notifier, settings, mail);
   notifier.log.info({ from: mail.from, via: mail.via, outcome }, 'A mail came in.');
+}
+
+/** The one thread that a mail can touch, if that is known before it is read. */
+export async function threadOfMail(notifier: Notifier, mail: Mail): Promise<string | undefined> {
+  if (readBounce(mail.parsed)) return;
+  const held = await heldBy(notifier, mail);
+  const [only, ...others] = new Set(held.map(({ ticket }) => ticket.requestId && threadIdOf(ticket.requestId)));
+  return others.length === 0 ? only : undefined;
+}
+
+const directSecrets = (mail: Mail) =>
+  [...recipientsOf(mail), mail.parsed.inReplyTo, mail.parsed.subject].flatMap((text) => codesIn(SECRET, text));
+const referencedSecrets = ({ parsed }: Mail) => codesIn(SECRET, parsed.references).reverse();
+
+/** References may reach back to other mails, so it counts only where the rest has been lost. */
+async function heldBy(notifier: Notifier, mail: Mail): Promise<Held[]> {
+  const named = await ticketsFor(notifier, directSecrets(mail));
+  return named.length > 0 ? named : ticketsFor(notifier, referencedSecrets(mail));
 }
 
 async function sort(notifier: Notifier, settings: MailSettings, mail: Mail): Promise<string> {
@@ -39,16 +51,12 @@ async function sort(notifier: Notifier, settings: MailSettings, mail: Mail): Pro
   if (isAutomatic || hasNoSender || all(OWN_HEADER).length > 0) return 'automatic';
   if (!mail.from) return 'no single sender';
 
-  // References may reach back to other mails, so it counts only where the rest has been lost.
-  const direct = [...recipientsOf(mail), parsed.inReplyTo, parsed.subject].flatMap((text) => codesIn(SECRET, text));
-  const referenced = codesIn(SECRET, parsed.references).reverse();
-  const named = await ticketsFor(notifier, direct);
-  const held = named.length > 0 ? named : await ticketsFor(notifier, referenced);
+  const held = await heldBy(notifier, mail);
   const [first] = held;
   if (first?.ticket.requestId) return takeReply(notifier, settings, mail, first, held);
   if (readMail(parsed).kind === 'ignore') return 'automatic';
   if (first) return confirmWork(notifier, settings, mail, first);
-  return direct.length + referenced.length > 0
+  return directSecrets(mail).length + referencedSecrets(mail).length > 0
     ? tellOfStrayAnswer(notifier, mail)
     : takeMailAsWork(notifier, settings, mail);
 }

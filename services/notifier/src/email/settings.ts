@@ -3,6 +3,7 @@ import { unescape as unescapeUrl } from 'node:querystring';
 import { Refusal } from '@outerloop/core';
 import { notifierFields } from '@outerloop/sdk';
 import type { Host } from '@outerloop/service';
+import { dnsText } from './dns.ts';
 
 export type MailSettings = ReturnType<typeof mailSettings>;
 export type Server = NonNullable<ReturnType<typeof serverAt>>;
@@ -35,6 +36,7 @@ export function mailSettings({ config, env }: Pick<Host, 'config' | 'env'>) {
     imap,
     receiver: email.receiver ?? RECEIVERS[imap?.host ?? ''],
     internalDomains: (email.internalDomains ?? [domainOf(address)]).map((domain) => domain.toLowerCase()),
+    dnsText: dnsText(email.dnsServers),
     isOwn: (recipient: string) => own.includes(withoutTag(recipient)),
     /** An IPv4 rule also matches that address in its IPv6 form. */
     isTrusted: (ip: string) => relays.check(ip, isIPv6(ip) ? 'ipv6' : 'ipv4'),
@@ -55,12 +57,16 @@ function serverAt(name: string, value: string | undefined, ports: Record<string,
     );
   }
   const host = url.hostname.replace(/^\[|\]$/g, '').toLowerCase();
+  const connections = url.searchParams.get('maxConnections');
+  if (connections !== null && !/^[1-9]\d?$/.test(connections))
+    throw new Refusal('invalid', `${name}: maxConnections must be a number from 1 to 99.`);
   return {
     host,
     port: Number(url.port || port),
     secure: scheme.endsWith('s'),
     /** Needs no TLS. */
     isPlain: /^(?:localhost|127(?:\.\d+){3}|::1)$/.test(host) || url.searchParams.get('ignoreTLS') === 'true',
+    connections: connections ? Number(connections) : undefined,
     user: unescapeUrl(url.username),
     password: unescapeUrl(url.password),
     folder: unescapeUrl(url.pathname.slice(1)),

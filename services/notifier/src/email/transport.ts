@@ -1,12 +1,19 @@
 import { Undeliverable } from '@outerloop/sdk';
-import { createTransport, type SendMailOptions } from 'nodemailer';
+import { createTransport } from 'nodemailer';
+import { mimeOf, type Outgoing } from './mime.ts';
 import { accessToken } from './oauth.ts';
 import type { MailSettings, Server } from './settings.ts';
 
 export type Transport = ReturnType<typeof openTransport>;
 
+/** Microsoft 365 allows a mailbox three connections. */
+const MICROSOFT = /\.(?:office365\.(?:com|us)|outlook\.(?:com|cn))$/;
+
 /** Reply secrets and logins cross the network only under TLS, unless the URL says otherwise. */
-export function openTransport(server: Omit<Server, 'folder'>, oauth2?: MailSettings['oauth2']) {
+export function openTransport(
+  server: Omit<Server, 'folder' | 'connections'> & Partial<Server>,
+  oauth2?: MailSettings['oauth2'],
+) {
   const { host, port, secure, isPlain, user, password } = server;
   const withToken = user && !password && oauth2;
   const transporter = createTransport({
@@ -17,8 +24,7 @@ export function openTransport(server: Omit<Server, 'folder'>, oauth2?: MailSetti
     requireTLS: !isPlain,
     auth: withToken ? { type: 'OAuth2', user } : user ? { user, pass: password } : undefined,
     pool: true,
-    // Microsoft 365 allows three.
-    maxConnections: isPlain ? 8 : 3,
+    maxConnections: server.connections ?? (MICROSOFT.test(host) ? 3 : 8),
     maxMessages: 1_000,
     maxRequeues: 1,
     connectionTimeout: 10_000,
@@ -33,8 +39,8 @@ export function openTransport(server: Omit<Server, 'folder'>, oauth2?: MailSetti
     });
   }
   return {
-    async send(mail: SendMailOptions): Promise<void> {
-      await transporter.sendMail(mail).catch((error) => {
+    async send(mail: Outgoing): Promise<void> {
+      await transporter.sendMail({ envelope: { from: mail.from, to: mail.to }, raw: mimeOf(mail) }).catch((error) => {
         // A refused login or sender is a mistake in our settings, and the mail waits until it is put right.
         const isAboutMail = error.command === 'RCPT TO' || error.command === 'DATA';
         const isRefused = error.responseCode >= 500 && error.responseCode !== 530 && isAboutMail;

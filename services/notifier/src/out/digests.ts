@@ -15,6 +15,8 @@ interface Row {
   requestId?: string | undefined;
 }
 
+const countedKey = ({ key }: Letter['message']) => `counted:${sha256(key).slice(0, 24)}`;
+
 /** Gathers what one person would be flooded with. The list is in Redis, and a delayed job sends it. */
 export class Digests {
   constructor(
@@ -27,12 +29,8 @@ export class Digests {
     const { store, config } = this.notifier;
     const { after, withinMs, everyMs } = config.notifications.digest;
     // Requests are counted apart, so that a run of results holds none back; and a retry is not counted again.
-    const counted = `counted:${sha256(message.key).slice(0, 24)}`;
-    if (await store.records.get(counted)) return false;
-    if ((await store.records.take(`flood:${asks ? 'asked' : 'told'}:${person}`, after, withinMs)) === 0) {
-      await store.records.set(counted, '1', Math.min(withinMs, DAY_MS));
-      return false;
-    }
+    if (await store.records.get(countedKey(message))) return false;
+    if ((await store.records.take(`flood:${asks ? 'asked' : 'told'}:${person}`, after, withinMs)) === 0) return false;
     const { title, link, threadId = '', requestId } = message;
     const row: Row = { title, url: link?.url ?? '', threadId, requestId: asks ? requestId : undefined };
     await store.records.setRow(`digest:${person}`, row.requestId ?? message.key, JSON.stringify(row));
@@ -41,6 +39,12 @@ export class Digests {
     const jobId = `digest-${sha256(person).slice(0, 16)}-${tick}`;
     await this.queue().add('digest', { person }, { jobId, delay: tick - Date.now() });
     return true;
+  }
+
+  /** Marks a letter that was let through and did not go out. */
+  spare({ message }: Letter): Promise<void> {
+    const { store, config } = this.notifier;
+    return store.records.set(countedKey(message), '1', Math.min(config.notifications.digest.withinMs, DAY_MS));
   }
 
   async send(person: string): Promise<void> {

@@ -115,6 +115,7 @@ class Turn {
       const isWanted = owed.asks && (handle.ref !== undefined || handle.conversation !== undefined);
       return { type: 'notification_sent', ...about, ref: isWanted ? handle : undefined };
     } catch (error) {
+      if (owed.digest) await this.digests.spare(letter).catch(() => {});
       const reason = clip(messageOf(error), 500);
       const age = store.now() - owed.since;
       if (error instanceof Undeliverable || (!owed.asks && age > GIVE_UP_MS))
