@@ -49,13 +49,15 @@ const peers = Object.fromEntries(
 );
 const { Restate: restate } = peers;
 const bestPeer = (figure) => Math.min(...Object.values(peers).map((peer) => peer[figure]));
+/** A peer's service shares the driver's process. It is let off all that the driver takes where it is alone, Node included. */
+const withoutDriver = ({ memoryMb }) => Math.round(memoryMb.all - together.memoryMb.driver);
 
 const rows = [
   ['Threads/s against Restate, one process', together.threadsPerSecond / restate.threadsPerSecond, '≥', 2.5],
   ['Threads/s against Restate, separate processes', apart.threadsPerSecond / restate.threadsPerSecond, '≥', 1.5],
   ["p50 against the best peer's", together.p50Ms / bestPeer('p50Ms'), '≤', 0.5],
   ["p99 against the best peer's", together.p99Ms / bestPeer('p99Ms'), '≤', 1],
-  ["Memory against Restate's", together.memoryMb / restate.memoryMb, '≤', 0.5],
+  ["Memory against Restate's", withoutDriver(together) / withoutDriver(restate), '≤', 0.5],
   ['KB stored for a thread', together.bytesPerThread / 1000, '≤', (peers.DBOS?.bytesPerThread ?? 6_800) / 1000],
   ['A step of 200 against a step of 20', together.msPerStep[200] / together.msPerStep[20], '≤', 1.2],
 ];
@@ -66,7 +68,7 @@ if (!flags['no-scale']) {
   rows.push(
     ['Share of the ideal rate, 1 s model, 1,000 in flight', model.shareOfIdeal, '≥', 0.9],
     ['Percent of a core, 100,000 waiting', waiting.idleShareOfCore * 100, '≤', 1],
-    ['New work beside them, against before', waiting.newWorkRatio, '≥', 0.95],
+    ['New work beside them, against a system with none', waiting.newWorkRatio, '≥', 0.95],
     ['Share of linear, 1 to 8 workers', workers.shareOfLinear, '≥', 0.9],
     ["Latency beside another agent's backlog, against alone", workers.besideBacklogMs / workers.aloneMs, '≤', 1.1],
   );
@@ -83,14 +85,14 @@ console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus(
 console.log(
   table(
     ['System', 'Threads/s', 'Runs', 'p50 ms', 'p99 ms', 'Memory MB', 'KB a thread'],
-    systems.map(([name, { threadsPerSecond, runs, p50Ms, p99Ms, memoryMb, bytesPerThread }]) => [
+    systems.map(([name, system]) => [
       name,
-      threadsPerSecond,
-      runs.join(', '),
-      p50Ms,
-      p99Ms,
-      memoryMb,
-      bytesPerThread ? bytesPerThread / 1000 : 'not measured',
+      system.threadsPerSecond,
+      system.runs.join(', '),
+      system.p50Ms,
+      system.p99Ms,
+      withoutDriver(system),
+      system.bytesPerThread ? system.bytesPerThread / 1000 : 'not measured',
     ]),
   ),
 );

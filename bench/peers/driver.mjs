@@ -41,9 +41,17 @@ export async function measure(adapter, { seconds, concurrency, repeats, firstThr
   const bytesBefore = await adapter.storedBytes?.();
 
   // The warm-up is a fixed number of threads, so that memory is compared after as many.
-  await loop({ concurrency: 64, count: firstThreads });
-  const loaded = usage();
-  out.memoryMb = round(loaded.node.pssMb + loaded.servers.pssMb);
+  await loop({ concurrency: 64, count: firstThreads * 0.75 });
+  const readings = [];
+  const reading = setInterval(() => readings.push(usage()), 200);
+  await loop({ concurrency: 64, count: firstThreads * 0.25 });
+  clearInterval(reading);
+  readings.push(usage());
+  const peak = (of) => round(Math.max(...readings.map(of)));
+  out.memoryMb = {
+    all: peak(({ node, servers }) => node.pssMb + servers.pssMb),
+    driver: peak(({ node }) => node.pssMb),
+  };
   if (adapter.storedBytes) out.bytesPerThread = round(((await adapter.storedBytes()) - bytesBefore) / totals.threads);
 
   const latencies = [];

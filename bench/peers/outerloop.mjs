@@ -6,7 +6,8 @@ import { closeConnections, post } from './http.mjs';
 import { HOST, launch, port, redis } from './servers.mjs';
 import { approve, deployed, totals } from './workload.mjs';
 
-export const API = `http://${HOST}:${port(10)}/v1`;
+export const apiOf = (number) => `http://${HOST}:${port(10 + number)}/v1`;
+export const API = apiOf(0);
 export const DRIVER = { authorization: 'Bearer token-of-the-driver' };
 const LEAD = { authorization: 'Bearer token-of-the-lead' };
 
@@ -33,9 +34,20 @@ export function startProcess(dir, number, names, env = {}) {
   });
 }
 
-export const startThread = (agent, data, wait = 60) =>
-  post(`${API}/threads?wait=${wait}`, { text: 'deploy the backend', agent, data }, DRIVER);
-export const approveRequest = ({ id }) => post(`${API}/requests/${id}/answer?wait=60`, { decision: 'approve' }, LEAD);
+export const startThread = (agent, data, wait = 60, api = API) =>
+  post(`${api}/threads?wait=${wait}`, { text: 'deploy the backend', agent, data }, DRIVER);
+export const approveRequest = ({ id }, api = API) =>
+  post(`${api}/requests/${id}/answer?wait=60`, { decision: 'approve' }, LEAD);
+
+export const deployingAt = (api) => ({
+  async runOneThread(id) {
+    const [request] = (await startThread('deploy', { id }, 60, api)).requests;
+    approve(id, { intent: request.tool });
+    const { phase, result } = await approveRequest(request, api);
+    for (const at of result.deploys) deployed(id, at / 1000);
+    return { id: result.id, intent: phase };
+  },
+});
 
 export default {
   async start({ dir, options }) {
@@ -44,13 +56,7 @@ export default {
     if (options.layout !== 'apart') return startProcess(dir, 0, ['router', 'notifier', ...agents]);
     await Promise.all([startProcess(dir, 0, ['router', 'notifier']), startProcess(dir, 1, agents)]);
   },
-  async runOneThread(id) {
-    const [request] = (await startThread('deploy', { id })).requests;
-    approve(id, { intent: request.tool });
-    const { phase, result } = await approveRequest(request);
-    for (const at of result.deploys) deployed(id, at / 1000);
-    return { id: result.id, intent: phase };
-  },
+  ...deployingAt(API),
   runSteps: async (id, n) => assert.equal((await startThread('steps', { id, n })).effects.length, n),
   async storedBytes() {
     const info = execFileSync('redis-cli', ['-p', port(1), 'info', 'memory'], { encoding: 'utf8' });

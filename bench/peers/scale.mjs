@@ -2,11 +2,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { closedLoop, quantile, round } from './driver.mjs';
-import outerloop, { approveRequest, startProcess, startThread } from './outerloop.mjs';
+import outerloop, { apiOf, approveRequest, deployingAt, startProcess, startThread } from './outerloop.mjs';
 import { HOST, port, redis, usage } from './servers.mjs';
 import { checkedThread, decision } from './workload.mjs';
 
@@ -67,12 +68,13 @@ export async function slowModel(dir, { seconds, repeats }) {
   return { threadsPerSecond, shareOfIdeal: round(threadsPerSecond / 250) };
 }
 
-/** 100,000 threads that wait for an approval: what they cost while idle, and what they do to new work. */
+/**
+ * 100,000 threads that wait for an approval: what they cost while idle, and what they do to new work. A second system
+ * without them takes turns with the first, since the machine's speed drifts by more than the difference.
+ */
 export async function waiting(dir, { seconds, repeats }) {
+  const otherDir = mkdtempSync(join(dir, 'other-'));
   await outerloop.start({ dir, options: {} });
-  const rate = async () => (await closedLoop((id) => checkedThread(outerloop, id), { concurrency: 64, seconds })).rate;
-  await rate();
-  const before = await median(repeats, rate);
   await closedLoop(async (id) => assert.equal((await startThread('deploy', { id })).phase, 'waiting'), {
     concurrency: 64,
     count: 100_000,
@@ -86,8 +88,23 @@ export async function waiting(dir, { seconds, repeats }) {
     await sleep(seconds * 1000);
     return (usage().servers.cpuMs - cpuMs) / (seconds * 1000);
   });
-  const after = await median(repeats, rate);
-  return { idleShareOfCore, before, after, newWorkRatio: round(after / before) };
+
+  await redis(otherDir, port(7));
+  await startProcess(otherDir, 1, ['router', 'notifier', 'deploy'], { REDIS_URL: `redis://${HOST}:${port(7)}` });
+  const rate = async (system) =>
+    (await closedLoop((id) => checkedThread(system, id), { concurrency: 64, seconds: seconds / 5 })).rate;
+  const turns = [];
+  for (let turn = -2; turn < 5 * repeats; turn++) {
+    const both = { beside: await rate(outerloop), without: await rate(deployingAt(apiOf(1))) };
+    if (turn >= 0) turns.push(both);
+  }
+  const middle = (of) => quantile(turns.map(of), 0.5);
+  return {
+    idleShareOfCore,
+    beside: middle(({ beside }) => beside),
+    without: middle(({ without }) => without),
+    newWorkRatio: middle(({ beside, without }) => beside / without),
+  };
 }
 
 /** Workers that each run four 200 ms tools at a time, and another agent's latency beside their backlog. */

@@ -47,10 +47,10 @@ export async function stopServers() {
   }
 }
 
-export async function redis(dir) {
-  const args = ['--bind', HOST, '--port', port(1), '--save', '', '--appendonly', 'yes', '--appendfsync', 'always'];
-  await launch({ dir, listenPort: port(1), readyText: /Ready to accept/, command: 'redis-server', args });
-  return { host: HOST, port: port(1) };
+export async function redis(dir, listenPort = port(1)) {
+  const args = ['--bind', HOST, '--port', listenPort, '--save', '', '--appendonly', 'yes', '--appendfsync', 'always'];
+  await launch({ dir, listenPort, readyText: /Ready to accept/, command: 'redis-server', args });
+  return { host: HOST, port: listenPort };
 }
 
 export async function postgres(dir) {

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Refusal } from '@outerloop/core';
 import type { Config } from '@outerloop/sdk';
 import { agentService, type Service, serve } from '@outerloop/service';
@@ -19,6 +20,8 @@ export const loadServices = (config: Config, names: string[]): Promise<Service[]
 
 export const start = (names: string[]) =>
   runUntilStopped(async ({ signal, defer }) => {
+    // Threads in flight outlive a few young collections, and V8 would let their garbage reach four times the live heap.
+    setFlagsFromString('--heap-growing-percent=50');
     const config = await loadConfig();
     const services = await loadServices(config, names);
     const { host, url, stop } = await serve({ config, env: process.env, services, signal });
