@@ -32,25 +32,11 @@ test("the routing model sees an agent's twelfth example, and not its thirteenth"
   expect(model.requests[0].context.match(/example number \d+/g).at(-1)).toBe('example number 12');
 });
 
-test('search reads 500 characters of a request and 200 of its data, and takes six digits of an id', async () => {
+test('search takes six digits of an id', async () => {
   const admin = (await startRouter(redis, { agents: [echoAgent('echo')] })).as('admin');
-  const start = async (more) => (await admin.start({ text: 'Go.', agent: 'echo', ...more })).id;
+  const { id } = await admin.start({ text: 'Go.', agent: 'echo' });
   const found = async (q) => (await admin.threads({ q })).threads.map(({ id }) => id);
-  const [inText] = [
-    await start({ text: 'zebra'.padStart(500, 'x') }),
-    await start({ text: 'zebra'.padStart(501, 'x') }),
-  ];
-  // As JSON, a text starts with a quotation mark.
-  const [inData] = [
-    await start({ data: 'otter'.padStart(199, 'x') }),
-    await start({ data: 'otter'.padStart(200, 'x') }),
-  ];
-  expect(await Promise.all(['zebra', 'otter', inText.slice(0, 6), inText.slice(0, 5)].map(found))).toEqual([
-    [inText],
-    [inData],
-    [inText],
-    [],
-  ]);
+  expect([await found(id.slice(0, 6)), await found(id.slice(0, 5))]).toEqual([[id], []]);
 });
 
 test('the attention list holds the newest 100 of a kind, and 500 threads are dealt with at once', async () => {

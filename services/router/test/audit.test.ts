@@ -1,5 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { archiveEnded } from '@outerloop/archive';
+import { DAY_MS } from '@outerloop/core';
 import { DidNotRun } from '@outerloop/sdk';
 import papa from 'papaparse';
 import { expect, test, vi } from 'vitest';
@@ -127,6 +128,36 @@ test('is the same once threads are archived', async () => {
   await archiveEnded(host.store, { agents: ['refunds'], afterMs: -1_000 });
   expect([await host.store.holds(id), before.length]).toEqual([false, 2]);
   expect(await records()).toEqual(before);
+});
+
+test("an effect that nobody was asked about has its tool's title", async () => {
+  const { start, records } = await world();
+  await start(SMALL);
+  expect(await records()).toMatchObject([{ decision: 'allowed', title: 'Refund 1 USD on order 2' }]);
+});
+
+test('finds a recent decision in a thread of any age, archived or not, and reads no other old thread', async () => {
+  const { start, answer, records, host } = await world({}, { archive: { to: makeProject().dir } });
+  const now = host.store.now.bind(host.store);
+  const clock = vi.spyOn(host.store, 'now');
+  const startAgo = async (days, request) => {
+    clock.mockImplementation(() => now() - days * DAY_MS);
+    return start(request).finally(() => clock.mockImplementation(now));
+  };
+  const settled = await startAgo(9, SMALL);
+  const [archived, old, lastNight] = [await startAgo(8, LARGE), await startAgo(7, LARGE), await startAgo(0.5, LARGE)];
+  const since = new Date(now());
+  await answer('lead', archived, { decision: 'reject' });
+  const archive = () => archiveEnded(host.store, { agents: ['refunds'], afterMs: 0 });
+  await expect.poll(() => archive().then(() => host.store.holds(archived.id))).toBe(false);
+  for (const thread of [old, lastNight]) await answer('lead', thread, { decision: 'approve' });
+
+  const read = vi.spyOn(host.store, 'read');
+  const idsOf = async (query) => (await records(query)).map(({ threadId }) => threadId);
+  expect(await idsOf({ since })).toEqual([lastNight.id, old.id, archived.id]);
+  expect(read.mock.calls.map(([id]) => id)).not.toContain(settled.id);
+  expect(await idsOf({ since, agent: 'echo' })).toEqual([]);
+  expect(await idsOf({ since: new Date(now() - 7.5 * DAY_MS) })).toEqual([lastNight.id, old.id, archived.id]);
 });
 
 test('reads past the first page, and breaks off where the store does', async () => {

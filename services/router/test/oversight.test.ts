@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { archiveEnded } from '@outerloop/archive';
+import { archiveEnded, exportTo, importFrom } from '@outerloop/archive';
 import { HOUR_MS } from '@outerloop/core';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startModelServer } from '../../../test/support/model-server.ts';
@@ -78,6 +78,21 @@ test('what is dealt with leaves the list, but an unknown outcome is never dealt 
   expect(await kinds()).toEqual(['unknown_outcome', 'no_worker']);
   await bounce('second');
   expect(await kinds()).toContain('undelivered');
+});
+
+test('a dismissal is in the log, so it outlasts an export and an import', async () => {
+  const dir = mkdtempSync(join(tmpdir(), 'outerloop-export-'));
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  const config = { agents: [refundsAgent({ budget: { steps: 1 } }).agent] };
+  const [before, after] = [await startRouter(redis, config), await startRouter(redis, config)];
+  const [dismissed, left] = await Promise.all([1, 2].map(() => before.as('shop').start(SMALL, { wait })));
+  await before.as('admin').dealWith('dismiss', [dismissed.id]);
+  await exportTo(join(dir, 'all.gz'), before.host.store);
+  await importFrom(join(dir, 'all.gz'), after.host.store);
+  expect((await after.as('admin').attention()).items).toMatchObject([{ threadId: left.id }]);
+  expect(await after.as('admin').events(dismissed.id)).toContainEqual(
+    expect.objectContaining({ type: 'attention_dismissed', actor: 'person:admin' }),
+  );
 });
 
 test('metrics are split by prompt version and by time, and are for owners', async () => {

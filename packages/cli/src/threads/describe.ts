@@ -23,6 +23,7 @@ function partsOf(event: ThreadEvent): unknown[] {
     case 'action_edited':
       return [`by ${event.person}`, event.input];
     case 'action_started':
+      return [`attempt ${event.attempt}`, event.title];
     case 'action_pending':
       return [`attempt ${event.attempt}`];
     case 'tool_result':
@@ -43,6 +44,9 @@ function partsOf(event: ThreadEvent): unknown[] {
       return [event.result.summary];
     case 'notification_sent':
       return [event.channel, event.to && `to ${event.to}`];
+    case 'attention_dismissed':
+    case 'thread_resumed':
+      return [`by ${event.actor}`];
     case 'reply_noted':
       return [`${event.person}: ${event.cause}`, event.text];
     default:

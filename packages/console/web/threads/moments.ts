@@ -126,6 +126,7 @@ export function momentOf(event: ThreadEvent, tool: string | undefined): Moment {
         color: 'blue',
         name: tool,
         note: event.attempt > 1 ? `#${event.attempt}` : undefined,
+        text: event.title,
         value: event.input,
       };
     case 'action_pending':
@@ -146,6 +147,13 @@ export function momentOf(event: ThreadEvent, tool: string | undefined): Moment {
         link: { label: t.thread.openChild, thread: event.child },
       };
     case 'thread_held':
+      if (event.on === 'agent')
+        return {
+          icon: Pause,
+          color: 'orange',
+          note: t.waits.agent,
+          link: { label: t.thread.openChild, thread: event.reason },
+        };
       return { icon: Pause, color: 'orange', note: t.waits[event.on], text: event.reason };
     case 'thread_paused':
     case 'cancel_requested':
@@ -176,6 +184,8 @@ export function momentOf(event: ThreadEvent, tool: string | undefined): Moment {
       return { icon: Bell, color: 'gray', name: event.to ?? event.channel, note: event.channel };
     case 'notification_failed':
       return { icon: BellOff, color: 'red', name: event.to ?? event.channel, note: event.channel, text: event.reason };
+    case 'attention_dismissed':
+      return { icon: Check, color: 'gray', name: actor };
     case 'reply_noted':
       return {
         icon: MessageSquare,

@@ -238,6 +238,7 @@ export const en = {
     parent_informed: () => 'Reported back',
     notification_sent: (name: string) => `Notified ${name}`,
     notification_failed: (name: string) => `Could not reach ${name}`,
+    attention_dismissed: (name: string) => `${name} dismissed it from Needs attention`,
     reply_noted: (name: string) => `A reply from ${name} decided nothing`,
   },
   agents: {

@@ -238,6 +238,7 @@ export const zh: typeof en = {
     parent_informed: () => '已回报上级任务',
     notification_sent: (name) => `已通知 ${name}`,
     notification_failed: (name) => `未能通知 ${name}`,
+    attention_dismissed: (name) => `${name} 已将其移出“需要关注”`,
     reply_noted: (name) => `${name} 的回复未构成决定`,
   },
   agents: {

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { actorOf, Refusal, STATUSES, tags } from '@outerloop/core';
+import { actorOf, LATE_MS, Refusal, STATUSES, tags } from '@outerloop/core';
 import type { Listed } from '@outerloop/event-store';
 import type { Host } from '@outerloop/service';
 import { z } from 'zod';
@@ -10,6 +10,7 @@ import { type Endpoint, endpoint } from './endpoint.ts';
 import { time } from './list.ts';
 
 const THREADS_PER_PAGE = 200;
+const ALL = Number.MAX_SAFE_INTEGER;
 
 const auditQuery = z.strictObject({
   format: z.enum(['jsonl', 'csv']).default('jsonl'),
@@ -20,23 +21,36 @@ const auditQuery = z.strictObject({
 
 type Filter = { agents: string[]; since: number; until: number };
 
-/** A thread of any age may hold a recent decision, so `since` spares no thread from being read. */
-async function* pagesOf({ store }: Host, filter: Filter, gone: () => boolean): AsyncGenerator<AuditRecord[]> {
-  const { agents, since, until } = filter;
+/** The threads that may hold a decision of that time: those begun shortly before it or in it, then older, late ones. */
+async function* candidates({ store }: Host, { agents, since, until }: Filter): AsyncGenerator<string[]> {
   const any = agents.flatMap((agent) => STATUSES.map((status) => tags.status(agent, status)));
-  let after: Listed | undefined;
+  const from = Math.max(0, since - LATE_MS);
+  // In one call, since a further decision moves a thread in this index, perhaps past a cursor.
+  const decidedLate = from > 0 ? await store.list({ any: [tags.late], within: [any], since, limit: ALL }) : [];
+  const late = new Set(decidedLate.map(({ id }) => id));
+  let listed: Listed[] = [];
   do {
-    const listed = await store.list({ any, until, after, limit: THREADS_PER_PAGE });
+    listed = await store.list({ any, since: from, until, after: listed.at(-1), limit: THREADS_PER_PAGE });
+    for (const { id } of listed) late.delete(id);
+    yield listed.map(({ id }) => id);
+  } while (listed.length === THREADS_PER_PAGE);
+  const older = [...late];
+  for (let at = 0; at < older.length; at += THREADS_PER_PAGE) yield older.slice(at, at + THREADS_PER_PAGE);
+}
+
+async function* pagesOf(host: Host, filter: Filter, gone: () => boolean): AsyncGenerator<AuditRecord[]> {
+  const { since, until } = filter;
+  for await (const ids of candidates(host, filter)) {
     const found = await Promise.all(
-      listed.map(async ({ id }) => {
-        const events = await store.read(id);
+      ids.map(async (id) => {
+        const events = await host.store.read(id);
         return events.some(({ at }) => at >= since) ? auditRecords(id, events) : [];
       }),
     );
     const page = found.flat().filter(({ at }) => Date.parse(at) >= since && Date.parse(at) < until);
     if (page.length > 0) yield page;
-    after = listed.at(-1);
-  } while (after && !gone());
+    if (gone()) return;
+  }
 }
 
 export const auditEndpoint = (host: Host): Endpoint =>

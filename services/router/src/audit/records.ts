@@ -52,6 +52,7 @@ export type AuditRecord = Partial<Record<(typeof COLUMNS)[number], Json>> & { at
 interface Execution {
   actionId: string;
   approval: Request | undefined;
+  title: string | undefined;
   input: Json;
   pinned: Json;
   attempts: number[];
@@ -102,7 +103,7 @@ export function auditRecords(id: string, events: readonly Event[]): AuditRecord[
 
 /** Brings `executions` up to date with an event, and returns the one that it begins, if any. */
 function follow(executions: Execution[], action: Action, event: Event): Execution | undefined {
-  const { id: actionId, input, pinned } = action;
+  const { id: actionId, title, input, pinned } = action;
   const latest = executions.at(-1)?.actionId === actionId ? executions.at(-1) : undefined;
   const ended = event.type === 'tool_result' || event.type === 'tool_error';
   // A read records no start. It is of interest only where a person approved it.
@@ -115,7 +116,7 @@ function follow(executions: Execution[], action: Action, event: Event): Executio
     const approval = action.approval?.status === 'approved' && same(action.approval) ? action.approval : undefined;
     if (!latest || latest.approval !== approval || !same(latest)) {
       const startedAt = event.at - ((ended && event.ms) || 0);
-      begun = { actionId, approval, input, pinned, attempts: [], outcome: 'pending', startedAt };
+      begun = { actionId, approval, title, input, pinned, attempts: [], outcome: 'pending', startedAt };
       executions.push(begun);
     }
     executions.at(-1)?.attempts.push(action.attempts);
@@ -168,7 +169,7 @@ function recordOf(thread: Thread, decision: Decision, execution: Execution | und
     comment: vote?.comment,
     agent: thread.agent,
     tool: action.tool,
-    title: request?.title ?? describeCall(action.tool, input),
+    title: request?.title ?? execution?.title ?? describeCall(action.tool, input),
     input,
     pinned,
     editedInput: event.type === 'action_edited' ? event.input : undefined,

@@ -68,7 +68,7 @@ export function attentionEndpoint(host: Host, access: Access): Endpoint {
 
       async function itemsOf(kind: keyof typeof describe, ids: string[]) {
         const items = [];
-        for (let at = 0; at < ids.length && items.length < MOST_OF_A_KIND; at += MOST_OF_A_KIND) {
+        for (let at = 0; at < ids.length && items.length <= MOST_OF_A_KIND; at += MOST_OF_A_KIND) {
           for (const thread of await Promise.all(
             ids.slice(at, at + MOST_OF_A_KIND).map((id) => runtime.threads.find(id)),
           )) {
@@ -78,11 +78,11 @@ export function attentionEndpoint(host: Host, access: Access): Endpoint {
             items.push({ kind, threadId, agent, goal: goal.slice(0, 300), ended: Boolean(end), ...facts });
           }
         }
-        more ||= items.length >= MOST_OF_A_KIND;
+        more ||= items.length > MOST_OF_A_KIND;
         return items.slice(0, MOST_OF_A_KIND);
       }
       const under = async (kind: keyof typeof describe, tag: string) => {
-        const listed = await listInRedis(host, { any: [tag], within, limit: MOST_OF_A_KIND });
+        const listed = await listInRedis(host, { any: [tag], within, limit: MOST_OF_A_KIND + 1 });
         return itemsOf(
           kind,
           listed.map(({ id }) => id),
