@@ -1,8 +1,9 @@
 import { signInLink } from '@outerloop/router';
+import { unseal } from '@outerloop/service';
 import { expect, test } from 'vitest';
 import { people } from '../../../test/support/refunds.ts';
 import { LARGE, noticesOf, startRouter } from '../../../test/support/router.ts';
-import { useRedis } from '../../../test/support/system.ts';
+import { SECRET, useRedis } from '../../../test/support/system.ts';
 
 const redis = useRedis();
 const lead = { ...people.lead, email: 'Lead@example.com' };
@@ -18,13 +19,15 @@ const signIn = (system, body) => call(system, 'POST', '/session', {}, body);
 const sessionOf = (response) => ({ cookie: response.headers.get('set-cookie').split(';')[0] });
 const secretIn = (text) => /#\/sign-in\/(\w+)/.exec(text)[1];
 
-test('a mailed link signs in once, leads on to its page, and is in no log', async () => {
+test('a mailed link signs in once, leads on to its page, and is in no log or queue', async () => {
   const system = await start();
   const ask = (email) => call(system, 'POST', '/sign-in-links', {}, { email, next: '/requests/abc-1' });
   expect([(await ask('nobody@example.com')).status, (await ask(' lead@EXAMPLE.com')).status]).toEqual([204, 204]);
   await expect.poll(() => noticesOf(system)).toMatchObject([{ to: { person: 'lead' } }]);
-  const [{ text }] = await noticesOf(system);
+  const [queued] = await noticesOf(system);
+  const text = unseal([SECRET], queued.text);
   const link = secretIn(text);
+  expect(JSON.stringify(queued)).not.toContain(link);
   expect(text).toContain(`${system.url}/#/sign-in/${link}/requests/abc-1`);
 
   expect((await call(system, 'GET', '/me', { authorization: `Bearer ${link}` })).status).toBe(401);

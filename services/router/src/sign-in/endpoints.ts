@@ -1,5 +1,5 @@
 import { sha256 } from '@outerloop/event-store';
-import { type Host, HttpError } from '@outerloop/service';
+import { type Host, HttpError, seal } from '@outerloop/service';
 import { z } from 'zod';
 import { tokenHolders, unauthorized } from '../api/callers.ts';
 import { type Endpoint, openEndpoint } from '../api/endpoint.ts';
@@ -57,7 +57,9 @@ export function signInEndpoints(host: Host): Endpoint[] {
     const [person, entry] = Object.entries(config.people).find(([, each]) => each.email?.toLowerCase() === email) ?? [];
     if (!person) return;
     const word = WORDING[entry?.language ?? config.notifications.language];
-    await runtime.setup.notify({ to: { person }, ...word(await linkFor(host, { person, proof: 'link' }, next)) });
+    const { title, text } = word(await linkFor(host, { person, proof: 'link' }, next));
+    // The notice waits in Redis, whose readers must not get the link.
+    await runtime.setup.notify({ to: { person }, title, text: seal(host.settings.secrets, text) });
   }
 
   async function prove({ token = '', link }: z.infer<typeof credentials>): Promise<Holder> {
