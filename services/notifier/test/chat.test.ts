@@ -209,3 +209,14 @@ test('fifty answers at once, over three channels and three notifiers, give one d
     .toBe(49);
   expect(world.mail.matching({ kind: 'request' })).toHaveLength(17);
 });
+
+test('with no SMTP_URL, an admin in chat learns that an approver has not been mailed', async () => {
+  const cards = ownChannel('cards', { buttons: true, threads: true });
+  const everyone = { lead: people.lead, admin: { ...people.admin, channels: { cards: 'U-admin' } } };
+  const world = await startWorld(redis, {
+    config: { people: everyone, channels: [cards.channel] },
+    env: { SMTP_URL: '' },
+  });
+  await world.ask();
+  expect((await cards.find('U-admin', 'notice')).all).toMatch(/delivered to lead by email.*SMTP_URL/s);
+});

@@ -1,5 +1,5 @@
 import { checkNotifier } from '@outerloop/notifier';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { email } from '../../../test/support/mail.ts';
 import { useRedis } from '../../../test/support/system.ts';
 import { ADMIN, CFO, CLERK, expectUndecided, LEAD, people, startWorld } from './world.ts';
@@ -82,6 +82,56 @@ test('with no role to escalate to, a refused address is reported and gives nobod
   expect(await request.events('notification_failed')).toMatchObject([
     { to: 'lead', reason: expect.stringContaining('550') },
   ]);
+});
+
+const reportsOf = async (world) => {
+  await world.mail.find({ subject: /did not arrive/ });
+  await world.quiet();
+  return world.mail
+    .matching({ subject: /did not arrive/ })
+    .map(({ to }) => to)
+    .sort();
+};
+
+test('with no role to escalate to, a bounce is told to the agent’s owner and the admins, once each', async () => {
+  const world = await startWorld(redis, { agent: { owner: 'board' }, config: { people: withBoss } });
+  const bounce = bounceOf(await (await world.ask()).mailTo(LEAD), 'failed');
+  for (const each of [bounce, bounce]) await world.mail.send(each);
+  expect(await reportsOf(world)).toEqual([ADMIN, 'boss@example.com']);
+});
+
+test.each([
+  ['there is no admin', { admin: { roles: [] } }, [LEAD]],
+  [
+    'the only admin is that approver',
+    { admin: { roles: [] }, lead: { email: LEAD, roles: ['finance', 'admin'] } },
+    [LEAD],
+  ],
+  ['the admin’s address is refused too', {}, [LEAD, ADMIN]],
+])('where %s, the other approvers and the requester hear of a refused address', async (_, changed, refused) => {
+  const sink = { refuse: (address) => (refused.includes(address) ? 550 : undefined) };
+  const world = await startWorld(redis, { sink, config: { people: { ...people, ...changed } } });
+  await world.ask(9_000, { requestedBy: 'clerk' });
+  expect(await reportsOf(world)).toEqual([CFO, CLERK]);
+});
+
+test('a mailbox that has been putting a request off for ten minutes is reported, and is still tried', async () => {
+  let isFull = true;
+  const world = await startWorld(redis, {
+    sink: { refuse: (address) => (isFull && address === LEAD ? 452 : undefined) },
+  });
+  const request = await world.ask();
+  await expect.poll(() => world.logs.join().split('is tried again').length).toBeGreaterThan(2);
+  expect(world.mail.matching({ to: ADMIN })).toEqual([]);
+
+  const later = vi.spyOn(world.host.store, 'now').mockReturnValue(Date.now() + 600_000);
+  const report = await world.mail.find({ to: ADMIN });
+  later.mockRestore();
+  expect(report.text).toMatch(/delivered to lead by email.*still being tried.*452/s);
+  isFull = false;
+  await world.runtime.threads.update(request.threadId, () => [{ type: 'request_reminded', requestId: request.id }]);
+  await request.mailTo(LEAD);
+  expect(world.mail.matching({ to: ADMIN })).toHaveLength(1);
 });
 
 test('a reminder keeps the secret, and an expiry is told as a no', async () => {

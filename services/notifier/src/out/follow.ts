@@ -3,7 +3,9 @@ import type { Follower, Following } from '@outerloop/runtime';
 import { Undeliverable } from '@outerloop/sdk';
 import { ownerRole } from '../contacts.ts';
 import { DAY_MS, MINUTE_MS, type Notifier } from '../context.ts';
+import type { Miss } from '../wording/news.ts';
 import type { Digests } from './digests.ts';
+import { requestKey } from './ledger.ts';
 import { letterOf, type Owed, Post } from './owed.ts';
 
 type Outcome = Draft<'notification_sent' | 'notification_failed'>;
@@ -11,17 +13,25 @@ type Route = Owed['routes'][number];
 
 /** After failing this long on one channel, a message also tries the person's next. */
 const PATIENCE_MS = MINUTE_MS;
+/** A request that has been failing this long is reported. Greylisting passes sooner. */
+const REPORT_AFTER_MS = 10 * MINUTE_MS;
 /** A request is tried for as long as it is open, and any other message this long. */
 const GIVE_UP_MS = 3 * DAY_MS;
+
+const lineOf = ({ channel, address }: Route) => `${channel} ${address}`;
 
 /** Sends what a thread's log calls for, and records it. A crash between the two sends a message again. */
 export function follower(notifier: Notifier, digests: Digests): Follower {
   return async (following) => {
     const turn = new Turn(notifier, digests, following);
     const owner = await ownerRole(notifier, following.thread);
+    const current = () => new Post(notifier.config, following.thread, owner);
     // A failure calls for more: the person's next channel, a report, an escalation.
-    while (await turn.pass(new Post(notifier.config, following.thread, owner)));
-    const post = new Post(notifier.config, following.thread, owner);
+    while (
+      (await turn.pass(current(), (post) => post.all())) ||
+      (await turn.pass(current(), (post) => turn.delays(post)))
+    );
+    const post = current();
     const request = openRequest(following.thread);
     if (request) await checkOn(notifier, post, request);
     return { lookAgainAt: turn.retryAt };
@@ -46,8 +56,10 @@ async function checkOn({ runtime, log }: Notifier, post: Post, request: Request)
 
 class Turn {
   retryAt: number | undefined;
-  /** Readers' channels that have just failed. Later messages wait, so that they arrive in order. */
-  readonly #down = new Set<string>();
+  /** Readers' channels that have just failed, and why. Later messages wait, so that they arrive in order. */
+  readonly #down = new Map<string, string>();
+  /** Those whom the open request has not reached, for a cause that may pass and has not. */
+  readonly #delayed = new Map<string | undefined, Miss>();
   #recording: Promise<void> = Promise.resolve();
   #failures = 0;
 
@@ -58,17 +70,33 @@ class Turn {
   ) {}
 
   /** Resolves to true if something failed for good. */
-  async pass(post: Post): Promise<boolean> {
+  async pass(post: Post, lettersOf: (post: Post) => Owed[]): Promise<boolean> {
     const before = this.#failures;
     const byReader = new Map<string | undefined, Owed[]>();
-    for (const owed of post.all()) byReader.set(owed.person, [...(byReader.get(owed.person) ?? []), owed]);
+    for (const owed of lettersOf(post)) byReader.set(owed.person, [...(byReader.get(owed.person) ?? []), owed]);
     const readers = await Promise.allSettled(
-      [...byReader.values()].map(async (letters) => {
-        for (const owed of letters) await this.#deliver(post, owed);
+      [...byReader.values()].map(async (theirs) => {
+        for (const owed of theirs) await this.#deliver(post, owed);
       }),
     );
     for (const reader of readers) if (reader.status === 'rejected') throw reader.reason;
     return this.#failures > before;
+  }
+
+  /** Reports of those delays, on the channels that are set up. */
+  delays(post: Post): Owed[] {
+    const request = openRequest(post.thread);
+    if (!request) return [];
+    const isSetUp = ({ channel }: Route) => !this.notifier.carriers.get(channel)?.unconfigured;
+    return [...this.#delayed.values()]
+      .filter(({ to = '' }) => post.ledger.sent(requestKey(request, to)).length === 0)
+      .flatMap((miss) => post.reportsOf(request, miss, 'delayed'))
+      .map((report) => ({ ...report, routes: report.routes.filter(isSetUp) }));
+  }
+
+  #noteDelay({ key, request, person: to }: Owed, channel: string, reason: string, at: number): void {
+    if (!request || !to || key !== requestKey(request, to)) return;
+    this.#delayed.set(to, { to, channel, at, reason: this.notifier.runtime.setup.redact.text(reason) });
   }
 
   async #deliver({ ledger, thread }: Post, owed: Owed): Promise<void> {
@@ -82,13 +110,17 @@ class Turn {
         // Under a key of its own, so that the message is still owed once the settings are there.
         const unsent = { key: `${key}:unsent`, channel, to };
         const reason = carrier?.unconfigured ?? `The config has no channel "${channel}".`;
+        this.#noteDelay(owed, channel, reason, owed.since);
         if (!ledger.on(unsent.key, channel)) await this.#record({ type: 'notification_failed', ...unsent, reason });
         continue;
       }
       if (owed.replaces === 'only' && !(carrier.update && route.ref !== undefined)) continue;
       const outcome = await this.#try(thread, owed, route);
       if (outcome) await this.#record(outcome);
-      const isPatient = !outcome && this.notifier.store.now() - owed.since < PATIENCE_MS;
+      const age = this.notifier.store.now() - owed.since;
+      const trouble = !outcome && age >= REPORT_AFTER_MS && this.#down.get(lineOf(route));
+      if (trouble) this.#noteDelay(owed, channel, trouble, owed.since + REPORT_AFTER_MS);
+      const isPatient = !outcome && age < PATIENCE_MS;
       if (!everywhere && (outcome?.type === 'notification_sent' || isPatient)) return;
     }
   }
@@ -97,10 +129,10 @@ class Turn {
   async #try(thread: Thread, owed: Owed, route: Route): Promise<Outcome | undefined> {
     const { store, log, carriers } = this.notifier;
     const { key, person: to } = owed;
-    const { channel, ref, address } = route;
+    const { channel, ref } = route;
     const about = { key, channel, to, actor: 'notifier' };
     const carrier = carriers.get(channel);
-    const line = `${channel} ${address}`;
+    const line = lineOf(route);
     if (!carrier || this.#down.has(line)) return;
     const letter = letterOf(this.notifier, thread, owed);
     try {
@@ -121,7 +153,7 @@ class Turn {
       if (error instanceof Undeliverable || (!owed.asks && age > GIVE_UP_MS))
         return { type: 'notification_failed', ...about, reason };
       log.warn({ threadId: thread.id, channel, to }, `A message did not go out, and is tried again: ${reason}`);
-      this.#down.add(line);
+      this.#down.set(line, reason);
       const at = store.now() + Math.round(Math.min(Math.max(age / 4, 500), MINUTE_MS));
       this.retryAt = Math.min(this.retryAt ?? at, at);
     }

@@ -191,27 +191,49 @@ export class Post {
   #reports(request: Request): Owed[] {
     const { thread } = this;
     const able = this.able(request);
-    const failures = this.failures(request);
-    return ownersAndAdmins(this.#config, this.owner).flatMap((person) => {
-      const common = { person, routes: routesOf(this.#config, person), digest: true };
-      const reports = failures
-        .filter(({ to }) => to !== person)
-        .map((failure): Owed => {
-          const key = `undelivered:${request.id}:${failure.to}:${person}`;
-          return {
-            ...common,
-            key,
-            since: failure.at,
-            word: (reader) => news.undeliveredContent(reader, thread, request, failure),
-          };
-        });
-      if (able >= (request.quorum ?? 1)) return reports;
-      const key = `stuck:${request.id}:${person}`;
-      return [
-        ...reports,
-        { ...common, key, since: request.openedAt, word: (reader) => news.stuckContent(reader, thread, request, able) },
-      ];
-    });
+    const undelivered = this.failures(request).flatMap((miss) => this.reportsOf(request, miss, 'undelivered'));
+    if (able >= (request.quorum ?? 1)) return undelivered;
+    const stuck = ownersAndAdmins(this.#config, this.owner).map(
+      (person): Owed => ({
+        key: `stuck:${request.id}:${person}`,
+        person,
+        routes: routesOf(this.#config, person),
+        digest: true,
+        since: request.openedAt,
+        word: (reader) => news.stuckContent(reader, thread, request, able),
+      }),
+    );
+    return [...undelivered, ...stuck];
+  }
+
+  /**
+   * Tells the owner and the admins that someone has not got a request. Where none of them can be told, as when the
+   * only admin is the one, it tells the others who may answer, and whoever asked for the work.
+   */
+  reportsOf(request: Request, miss: news.Miss, kind: 'undelivered' | 'delayed'): Owed[] {
+    const { thread } = this;
+    const config = this.#config;
+    const canBeTold = (person: string) =>
+      person !== miss.to &&
+      routesOf(config, person).some(({ channel }) => !this.#hasFailed(request, person, miss, channel));
+    const first = ownersAndAdmins(config, this.owner).filter(canBeTold);
+    const others = () => new Set([...whoMayAnswer(config, thread, request), ...requestersOf(config, thread)]);
+    return (first.length > 0 ? first : [...others()].filter(canBeTold)).map((person) => ({
+      key: `${kind}:${request.id}:${miss.to}:${person}`,
+      person,
+      routes: routesOf(config, person),
+      digest: true,
+      since: miss.at,
+      word: (reader) => news.undeliveredContent(reader, thread, request, miss, kind),
+    }));
+  }
+
+  /** True if the request, or the report of this miss, has failed for good on a person's channel. */
+  #hasFailed(request: Request, person: string, { to }: news.Miss, channel: string): boolean {
+    const reports = ['undelivered', 'delayed'].map((kind) => `${kind}:${request.id}:${to}:${person}`);
+    return [requestKey(request, person), ...reports].some(
+      (key) => this.ledger.on(key, channel)?.type === 'notification_failed',
+    );
   }
 
   /** One for each reader: in the conversation that the thread came from, else that of their last answer. */

@@ -130,6 +130,7 @@ export const en = {
   role: (role: string) => `the role "${role}"`,
   undelivered: 'A request did not arrive',
   undeliveredTo: (who: string, channel: string) => `It could not be delivered to ${who} by ${channel}. It stays open.`,
+  stillTried: 'The cause may pass, so it is still being tried.',
 
   digest: (entries: number) => `${entries} more from Outerloop`,
   digestWhy: 'So much has come at once that the rest is listed here. A reply to this message decides nothing.',

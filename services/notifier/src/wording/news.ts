@@ -146,17 +146,25 @@ export function stuckContent(reader: Reader, thread: Thread, request: Request, a
   };
 }
 
+/** A request that has not reached someone on a channel. */
+export type Miss = Pick<Event<'notification_failed'>, 'to' | 'channel' | 'reason' | 'at'>;
+
 export function undeliveredContent(
   reader: Reader,
   thread: Thread,
   request: Request,
-  { to = '', channel, reason }: Event<'notification_failed'>,
+  { to = '', channel, reason }: Miss,
+  kind: 'undelivered' | 'delayed',
 ): Content {
   const { words, config } = reader;
   return {
     kind: 'notice',
     ...aboutRequest(reader, thread, request),
     title: words.headline(words.undelivered, titleOf(words, request)),
-    sections: present([{ text: words.undeliveredTo(nameOf(config, to), channel) }, quoted(words.cause, reason)]),
+    sections: present([
+      { text: words.undeliveredTo(nameOf(config, to), channel) },
+      kind === 'delayed' && { text: words.stillTried },
+      quoted(words.cause, reason),
+    ]),
   };
 }

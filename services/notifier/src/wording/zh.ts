@@ -111,6 +111,7 @@ export const zh: Wording = {
   role: (role) => `“${role}”角色`,
   undelivered: '请求未能送达',
   undeliveredTo: (who, channel) => `无法通过 ${channel} 送达 ${who}。请求保持待处理。`,
+  stillTried: '故障可能是暂时的，仍在重试。',
 
   digest: (entries) => `Outerloop 另有 ${entries} 条消息`,
   digestWhy: '短时间内消息过多，其余的汇总如下。回复本消息不会作出任何决定。',
