@@ -25,7 +25,9 @@ export const toMinor = (decimal: string, currency: string) => scaled(decimal, de
 /** The same, for a given number of decimal places. */
 export function scaled(decimal: string, places: number): { minor: number; rounded: boolean } | undefined {
   const negative = decimal.startsWith('-');
-  const [whole, fraction = ''] = (negative ? decimal.slice(1) : decimal).split('.');
+  const point = decimal.indexOf('.');
+  const whole = decimal.slice(Number(negative), point < 0 ? undefined : point);
+  const fraction = point < 0 ? '' : decimal.slice(point + 1);
   const rest = fraction.slice(places);
   const size = Number(`${whole}${fraction.slice(0, places).padEnd(places, '0')}`) + (rest >= '5' ? 1 : 0);
   if (!(size <= LARGEST_MINOR)) return;

@@ -6,8 +6,8 @@ const LEADS: [RegExp, number][] = [
   [new RegExp(`\\b(?:request_time|${NAME}_?(?:s|secs?|seconds))${VALUE}(?=\\d)`, 'i'), 1_000],
   [new RegExp(`\\b(?:${NAME}(?:${VALUE}| )|(?:completed|finished|done|OK|\\d{3}) in )(?=[\\d.]+ ?[mun]?s\\b)`, 'i'), 1],
 ];
-const DURATION = /(\d+(?:\.\d+)?)(?: ?([mun]?s)\b)?/y;
-const UNITS_MS: Record<string, number> = { s: 1_000, ms: 1, us: 1e-3, ns: 1e-6 };
+const UNIT = / ?[mun]?s\b/y;
+const [POINT, ZERO] = [46, 48];
 
 /** Where a line says how long its work took. A number whose unit is not stated is left alone. */
 export function findDuration(line: string): { index: number; unitMs: number } | undefined {
@@ -17,11 +17,25 @@ export function findDuration(line: string): { index: number; unitMs: number } | 
   }
 }
 
-/** The duration at `index` in milliseconds, or NaN. */
+/** The duration at `index` in milliseconds, or NaN. It makes no strings, since it runs for every line. */
 export function readDuration(text: string, index: number, unitMs: number): number {
-  DURATION.lastIndex = index;
-  const match = DURATION.exec(text);
-  return match ? Number(match[1]) * (UNITS_MS[match[2] ?? ''] ?? unitMs) : Number.NaN;
+  let at = index;
+  let digits = 0;
+  let scale = 0;
+  for (; ; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= ZERO && code < ZERO + 10) {
+      digits = digits * 10 + code - ZERO;
+      scale *= 10;
+    } else if (code === POINT && scale === 0 && at > index) scale = 1;
+    else break;
+  }
+  if (at === index) return Number.NaN;
+  const value = digits / (scale || 1);
+  UNIT.lastIndex = at;
+  if (!UNIT.test(text)) return value * unitMs;
+  const prefix = text[UNIT.lastIndex - 2];
+  return value * (prefix === 'm' ? 1 : prefix === 'u' ? 1e-3 : prefix === 'n' ? 1e-6 : 1_000);
 }
 
 export class Durations {

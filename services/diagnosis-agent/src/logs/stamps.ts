@@ -90,11 +90,17 @@ export function fromWallClock(wall: number, timeZone: string | undefined): numbe
   return wall - offsetAt(wall - offsetAt(wall));
 }
 
+const BEFORE_FRACTION = /:\d\d[.,]/;
+/** This much after a stamp shows whether a zone or a year goes with it. */
+const LOOKED_AHEAD = 6;
+
 /** Reads the times of one file. */
 export class Clock {
   /** The last match, and the instant at which its hour began: most lines are of the same hour as the one before. */
   #last: string[] = [];
   #hour = Number.NaN;
+  /** The last stamp, around its fraction. A busy log has many lines to a second, and those need no parsing. */
+  #second: { format: Format; before: string; digits: number; after: string; time: number } | undefined;
 
   /** `writtenAt` settles a missing year, and whether 04/01 is in April or in January. */
   constructor(
@@ -104,6 +110,12 @@ export class Clock {
 
   /** The time at `index`, or NaN. */
   read(format: Format, text: string, index: number): number {
+    const second = this.#second;
+    if (second?.format === format && holds(text, index, second.before)) {
+      const from = index + second.before.length;
+      const ms = fractionAt(text, from, second.digits);
+      if (ms >= 0 && holds(text, from + second.digits, second.after)) return second.time + ms;
+    }
     format.pattern.lastIndex = index;
     const match = format.pattern.exec(text);
     if (!match) return Number.NaN;
@@ -117,7 +129,13 @@ export class Clock {
       this.#last = match;
       this.#hour = this.#startOfHour(format, match);
     }
-    return this.#hour + twoDigits(match[at + 1]) * 60_000 + twoDigits(match[at + 2]) * 1000 + fractionMs(match[at + 3]);
+    const time = this.#hour + twoDigits(match[at + 1]) * 60_000 + twoDigits(match[at + 2]) * 1000;
+    const fraction = match[at + 3] ?? '';
+    const from = fraction ? match[0].search(BEFORE_FRACTION) + 4 : 0;
+    const ahead = text.slice(format.pattern.lastIndex, format.pattern.lastIndex + LOOKED_AHEAD);
+    const after = match[0].slice(from + fraction.length) + ahead.padEnd(LOOKED_AHEAD, '\n');
+    this.#second = { format, before: match[0].slice(0, from), digits: fraction.length, after, time };
+    return time + fractionMs(fraction);
   }
 
   #startOfHour({ days, time }: Format, match: string[]): number {
@@ -136,4 +154,16 @@ export class Clock {
 
 const digit = (text: string, at: number) => (at < text.length ? text.charCodeAt(at) - 48 : 0);
 const twoDigits = (text = '') => digit(text, 0) * 10 + digit(text, 1);
-const fractionMs = (text = '') => twoDigits(text) * 10 + digit(text, 2);
+const fractionMs = (text = '') => fractionAt(text, 0, text.length);
+
+/** The milliseconds that `count` digits stand for after a decimal point, or NaN. */
+function fractionAt(text: string, from: number, count: number): number {
+  let ms = 0;
+  for (let place = 0; place < Math.max(count, 3); place++) {
+    const value = place < count ? text.charCodeAt(from + place) - 48 : 0;
+    if (!(value >= 0 && value <= 9)) return Number.NaN;
+    if (place < 3) ms = ms * 10 + value;
+  }
+  return ms;
+}
+const holds = (text: string, at: number, part: string) => text.slice(at, at + part.length) === part;

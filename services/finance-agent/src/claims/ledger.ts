@@ -46,9 +46,13 @@ function readLedger(ledger: string, paidIn: string): Entry[] {
 }
 
 function keysOf(entries: readonly Entry[]) {
-  const spots = [...new Set(entries.map(({ spot }) => spot))];
-  const receipts = [...new Set(entries.flatMap(({ receipt }) => receipt ?? []))];
-  return { spots, receipts, months: [...new Set(spots.map((spot) => spot.slice(0, 7)))] };
+  const [spots, receipts, months] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const { spot, receipt } of entries) {
+    spots.add(spot);
+    months.add(spot.slice(0, 7));
+    if (receipt) receipts.add(receipt);
+  }
+  return { spots: [...spots], receipts: [...receipts], months: [...months] };
 }
 
 /** The keys under which later claims find this one. */
@@ -59,7 +63,8 @@ export function indexKeys(entries: readonly Entry[]): string[] {
 
 /** The lines of every approved claim that could share an expense or a receipt with these. */
 export async function paidEarlier(entries: readonly Entry[], history: ToolContext['history']): Promise<Entry[]> {
-  const keys = Object.values(keysOf(entries)).flat();
+  const { spots, receipts, months } = keysOf(entries);
+  const keys = spots.concat(receipts, months);
   const claims = keys.length > 0 ? await history({ tool: 'approve_claim', keys, limit: MOST_EARLIER_CLAIMS }) : [];
   return claims
     .filter(({ outcome, result }) => outcome === 'succeeded' && result?.ledger)

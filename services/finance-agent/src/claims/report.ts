@@ -27,7 +27,7 @@ export function summarise(review: Review, most: number, all = false): string {
   const [check, held, ok] = (['check', 'held', 'ok'] as const).map((status) =>
     lines.filter((line) => statusOf(line) === status),
   ) as [Line[], Line[], Line[]];
-  const listed = [check, held, all ? ok : []].flat();
+  const listed = check.concat(held, all ? ok : []);
   const counts = new Map<string, number>();
   for (const { findings } of listed) for (const { rule } of findings) counts.set(rule, (counts.get(rule) ?? 0) + 1);
   const tally = [...counts].map(([rule, count]) => `${count} ${rule.replaceAll('_', ' ')}`).join(', ');
@@ -44,10 +44,13 @@ export function summarise(review: Review, most: number, all = false): string {
     .join('\n');
 }
 
+const FORMULA_SIGNS = '=+-@＝＋－＠';
+
 /** A leading apostrophe keeps a spreadsheet from running a cell as a formula. */
 function csvText(text: string): string {
-  const inert = /^[=+\-@＝＋－＠]/.test(text) ? `'${text}` : text;
-  return text && `"${inert.replaceAll('"', '""')}"`;
+  if (text === '') return text;
+  const quoted = text.includes('"') ? text.replaceAll('"', '""') : text;
+  return FORMULA_SIGNS.includes(text.charAt(0)) ? `"'${quoted}"` : `"${quoted}"`;
 }
 
 const COLUMNS = ['Row', 'Date', 'Claimant', 'Merchant', 'Category', 'Description', 'Receipt', 'Amount', 'Currency'];
@@ -56,7 +59,7 @@ const textsOf = (line: Line) => [line.claimant, line.merchant, line.category, li
 function csvRow(line: Line, more: string[]): string {
   const { row, date = '', money } = line;
   const amount = money ? `${toDecimal(money)},${money.currency}` : ',';
-  return `${row},${date},${textsOf(line).map(csvText).join()},${amount},${more.map(csvText).join()}`;
+  return [row, date, ...textsOf(line).map(csvText), amount, ...more.map(csvText)].join();
 }
 
 type Files = ToolContext['files'];

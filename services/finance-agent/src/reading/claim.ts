@@ -75,7 +75,7 @@ export async function readClaim(file: string, bytes: Buffer, settings: ReadSetti
   const who = { claimant: labelled(above, 'claimant') ?? '', email: labelled(above, 'email') ?? '' };
 
   function toLine({ index, cells, amount, day }: Row): Line {
-    const text = (field: Field) => words(cells[columns[field] ?? -1]);
+    const text = (field: Field) => (columns[field] === undefined ? '' : words(cells[columns[field]]));
     const says = (field: 'date' | 'amount') =>
       `${cellName(index, columns[field])} ${text(field) ? `says ${quote(text(field))}` : 'is empty'}`;
     const findings: Finding[] = [];
@@ -98,12 +98,10 @@ export async function readClaim(file: string, bytes: Buffer, settings: ReadSetti
       else if (exact?.rounded) find('check', `cell ${says('amount')}: rounded to ${formatMoney(money)}`);
     }
     // A name is often written once, in merged cells or on its owner's first line.
-    if (text('claimant') || text('email')) {
-      const alone = columns.claimant === undefined ? who.claimant : '';
-      Object.assign(who, {
-        claimant: text('claimant') || alone,
-        email: text('email') || (text('claimant') ? '' : who.email),
-      });
+    const [claimant, email] = [text('claimant'), text('email')];
+    if (claimant || email) {
+      if (columns.claimant !== undefined) who.claimant = claimant;
+      who.email = email;
     }
     return {
       row: index + 1,
@@ -111,7 +109,7 @@ export async function readClaim(file: string, bytes: Buffer, settings: ReadSetti
       money,
       merchant: text('merchant'),
       category: text('category'),
-      description: tidy(cells[columns.description ?? -1]),
+      description: columns.description === undefined ? '' : tidy(cells[columns.description]),
       receipt: text('receipt'),
       claimant: who.claimant || who.email,
       email: who.email,
