@@ -1,11 +1,14 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { notifier } from '@outerloop/notifier';
 import { router, signInLink } from '@outerloop/router';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { PHONE, useBrowser } from './support/browser.ts';
 import { email, startMail } from './support/mail.ts';
 import { startModelServer } from './support/model-server.ts';
+import { storeThreads } from './support/old-threads.ts';
 import { freePort } from './support/ports.ts';
 import { refundsAgent, people as staff } from './support/refunds.ts';
 import { LARGE, SMALL, startRouter } from './support/router.ts';
@@ -161,6 +164,37 @@ test('failed threads are retried many at once', async () => {
   await sees(page, 'All clear');
   const forks = (await as('admin').threads({ requester: 'admin' })).threads;
   expect(forks.map(({ forkOf }) => forkOf).sort()).toEqual(failed.map(({ id }) => id).sort());
+});
+
+test('an approver sees what the requester sent: data, files and later messages', async () => {
+  const { as, url } = await startRouter(redis);
+  const [data, files] = [{ ...LARGE.data, ticket: 'T-77' }, [{ name: 'receipt.txt', content: 'Paid.' }]];
+  const { id, requests } = await as('shop').start({ ...LARGE, data, files }, { wait });
+  await as('shop').message(id, { text: 'The customer has withdrawn this.' });
+  const page = await signIn(url, 'lead', `/requests/${requests[0].id}`);
+  const evidence = page.getByRole('region', { name: 'Evidence' });
+  for (const text of ['T-77', 'has withdrawn']) await sees(evidence, text);
+  const [download] = await Promise.all([page.waitForEvent('download'), evidence.getByText('receipt.txt').click()]);
+  expect(readFileSync(await download.path(), 'utf8')).toBe('Paid.');
+});
+
+test('a long search says that it is still looking, and goes on by itself', async () => {
+  const { host, url } = await startRouter(redis);
+  const describe = (n) => ({ at: Date.UTC(2026, 0, 1) + n * 1_000, agent: 'refunds', text: n ? 'hay' : 'the needle' });
+  await storeThreads(host.store, 10_000, describe);
+  const page = await signIn(url, 'admin', '/threads');
+  const evaluate = host.redis.eval.bind(host.redis);
+  vi.spyOn(host.redis, 'eval').mockImplementation((...call) => sleep(100).then(() => evaluate(...call)));
+  const held = [];
+  await page.route(/q=needle.*cursor=/, (route) => held.push(route));
+  await page.getByRole('searchbox').first().fill('needle');
+  await sees(page.getByRole('status'), 'Still looking');
+  expect(await page.getByText('No thread matches').count()).toBe(0);
+  await expect.poll(() => held.length).toBe(1);
+  await page.route(/q=needle/, (route) => route.continue());
+  await held[0].continue();
+  await sees(page, 'the needle');
+  await page.getByRole('status').waitFor({ state: 'detached' });
 });
 
 test('a thread says so when nobody can answer its request', async () => {

@@ -3,7 +3,7 @@ import { MutationCache, QueryCache, QueryClient, useInfiniteQuery, useMutation, 
 import { createContext, useContext, useEffect, useState } from 'react';
 
 const POLL_MS = 5_000;
-const BASE = new URL('.', location.href).href;
+export const BASE = new URL('.', location.href).href;
 
 export const api = createClient({ url: BASE, retries: 0, headers: { 'x-requested-with': 'console' } });
 

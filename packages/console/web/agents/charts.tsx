@@ -3,7 +3,7 @@ import { ColorSwatch, Group, NativeSelect, SimpleGrid, Text } from '@mantine/cor
 import type { AgentMetrics, Metrics } from '@outerloop/client';
 import { options, useField } from '../parts/forms.tsx';
 import { Panel } from '../parts/page.tsx';
-import { day, dollars, duration, hour, number, percent, shortId } from '../words/format.ts';
+import { day, dollars, duration, hour, number, percent, shortId, utcDay } from '../words/format.ts';
 import { t } from '../words/index.ts';
 
 const FORMATS: Record<keyof typeof t.metrics, (value: number) => string> = {
@@ -40,18 +40,20 @@ const Key = ({ items }: { items: { label: string; color: string }[] }) => (
 
 export default function Charts({ metrics, hourly }: { metrics: AgentMetrics; hourly: boolean }) {
   const chosen = useField();
-  const all = metrics.versions.map((version, index) => ({
+  // The newest prompt has the first colour, so that each keeps its own as the range changes.
+  const prompts = metrics.versions.flatMap(({ prompt }) => prompt ?? []).reverse();
+  const all = metrics.versions.map((version) => ({
     ...version,
     name: `prompt-${version.prompt}`,
     label: version.prompt ? shortId(version.prompt) : t.agents.noPrompt,
-    color: `${VERSION_COLORS[index % VERSION_COLORS.length]}.6`,
+    color: version.prompt ? `${VERSION_COLORS[prompts.indexOf(version.prompt) % VERSION_COLORS.length]}.6` : 'gray.6',
   }));
   const only = all.find(({ name }) => name === chosen.value);
   const versions = only ? [only] : all;
   const { total, points } = only ?? metrics;
   const series = versions.map(({ name, label, color }) => ({ name, label, color }));
   const rows = (cells: (index: number) => object | undefined) =>
-    metrics.times.map((at, index) => ({ time: `${day(at)}\n${hour(at)}`, ...cells(index) }));
+    metrics.times.map((at, index) => ({ time: hourly ? `${day(at)}\n${hour(at)}` : utcDay(at), ...cells(index) }));
   const byVersion = (metric: keyof typeof FORMATS | 'threads') =>
     rows((index) => Object.fromEntries(versions.map(({ name, points }) => [name, points[index]?.[metric]])));
   const axes = {
@@ -59,7 +61,7 @@ export default function Charts({ metrics, hourly }: { metrics: AgentMetrics; hou
     tickLine: 'none',
     strokeDasharray: 0,
     gridColor: 'var(--line)',
-    xAxisProps: { minTickGap: 36, tickFormatter: (time: string) => time.split('\n')[hourly ? 1 : 0] ?? '' },
+    xAxisProps: { minTickGap: 36, tickFormatter: (time: string) => time.split('\n').at(-1) ?? '' },
   } as const;
   const bars = {
     ...axes,
@@ -113,6 +115,7 @@ export default function Charts({ metrics, hourly }: { metrics: AgentMetrics; hou
                 data={byVersion(metric)}
                 series={series}
                 lineChartProps={ROOM}
+                connectNulls={false}
                 curveType="linear"
                 valueFormatter={format}
                 dotProps={{ r: 2.5, strokeWidth: 0 }}

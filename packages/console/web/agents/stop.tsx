@@ -1,8 +1,9 @@
-import { Alert, Button, type ButtonProps, Group, Text } from '@mantine/core';
+import { Alert, Anchor, Button, type ButtonProps, Group, Text } from '@mantine/core';
 import { OctagonPause, Play } from 'lucide-react';
 import { api, useAgents, useChange, useMe } from '../api.ts';
 import { ConfirmButton } from '../parts/forms.tsx';
 import { Problem } from '../parts/page.tsx';
+import { href } from '../route.ts';
 import { t } from '../words/index.ts';
 
 /** The switch of one agent, or with the name `*` the one for all. */
@@ -45,6 +46,11 @@ export function StopBanner() {
           {all ? t.agents.allStopped : t.agents.someStopped(stopped.map(({ name }) => name).join(', '))}
         </Text>
         {all && isAdmin && <StopSwitch name="*" stopped size="xs" />}
+        {!all && (
+          <Anchor href={href('/agents')} size="sm" c="inherit" underline="always">
+            {t.nav.agents}
+          </Anchor>
+        )}
       </Group>
     </Alert>
   );

@@ -38,12 +38,14 @@ function Item({ item }: { item: Trouble }) {
         }
         note={note}
       />
-      {kind === 'unknown_outcome' && item.mayAnswer && (
-        <Button component="a" href={place} size="xs" flex="none">
-          {t.attention.decide}
-        </Button>
-      )}
-      {at && <When at={at} />}
+      <div className="state">
+        {kind === 'unknown_outcome' && item.mayAnswer && (
+          <Button component="a" href={place} size="xs" flex="none">
+            {t.attention.decide}
+          </Button>
+        )}
+        {at && <When at={at} />}
+      </div>
     </>
   );
 }
@@ -73,7 +75,7 @@ function Section({ kind, items, onReport }: { kind: Kind; items: Trouble[]; onRe
             onChange={() => setTicked(chosen.length > 0 ? [] : ids)}
           />
         ) : (
-          <ThemeIcon variant="transparent" color="red" size={20}>
+          <ThemeIcon variant="transparent" c="red" size={20}>
             <Icon size={18} />
           </ThemeIcon>
         )}

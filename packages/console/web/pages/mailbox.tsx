@@ -1,12 +1,27 @@
-import { Alert, Anchor, Button, Divider, Group, Paper, Stack, Textarea, Title } from '@mantine/core';
+import { Alert, Anchor, Button, Divider, Group, Paper, Stack, Text, Textarea, Title } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { Mail } from 'lucide-react';
-import { api, useChange } from '../api.ts';
+import { api, BASE, useChange } from '../api.ts';
 import { Form, useField } from '../parts/forms.tsx';
 import { Empty, Loaded, Page, Problem } from '../parts/page.tsx';
-import { Facts, Lines, Prose, When } from '../parts/values.tsx';
+import { Facts, Lines, When } from '../parts/values.tsx';
 import { href, requestHref } from '../route.ts';
 import { t } from '../words/index.ts';
+
+/** Only an address in this console becomes a link. */
+const Body = ({ text }: { text: string }) => (
+  <Text size="sm" className="prose">
+    {[...text.matchAll(/\S+|\s+/g)].map(({ 0: word, index }) =>
+      word.startsWith(`${BASE}#/`) ? (
+        <Anchor key={index} href={word} inherit>
+          {word}
+        </Anchor>
+      ) : (
+        word
+      ),
+    )}
+  </Text>
+);
 
 /** Shows the mail's plain text, never its HTML. */
 function Letter({ id }: { id: number }) {
@@ -30,7 +45,7 @@ function Letter({ id }: { id: number }) {
             ]}
           />
           <Divider color="var(--line)" />
-          <Prose>{mail.text.trimEnd()}</Prose>
+          <Body text={mail.text.trimEnd()} />
           {mail.answerable && (
             <Form onSubmit={reply.mutate}>
               <Divider color="var(--line)" />
@@ -79,7 +94,7 @@ export function MailboxPage({ id }: { id: number | undefined }) {
               <Paper className="rows" visibleFrom={id ? 'md' : undefined}>
                 {mails.toReversed().map((mail) => (
                   <a key={mail.id} className="row" href={href(`/mailbox/${mail.id}`)} aria-current={mail.id === id}>
-                    <Lines title={mail.subject} note={mail.to} />
+                    <Lines title={mail.subject.replace(/ \[ol-\w+\]$/, '')} note={mail.to} />
                     <When at={mail.at} />
                   </a>
                 ))}

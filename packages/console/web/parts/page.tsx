@@ -1,9 +1,9 @@
 import { Alert, Anchor, Button, Center, Group, Loader, Paper, Stack, Text, ThemeIcon, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import { OuterloopError } from '@outerloop/client';
-import { ChevronLeft, CircleAlert, type LucideIcon } from 'lucide-react';
+import { ChevronLeft, CircleAlert, type LucideIcon, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { usePages } from '../api.ts';
+import { statusOf, type usePages } from '../api.ts';
 import { href } from '../route.ts';
 import { date } from '../words/format.ts';
 import { t } from '../words/index.ts';
@@ -83,7 +83,7 @@ export const Empty = ({
         <Icon size={22} />
       </ThemeIcon>
       <Text fw={600}>{title}</Text>
-      <Text size="sm" c="dimmed" maw={380}>
+      <Text size="sm" c="dimmed" maw={380} style={{ textWrap: 'balance' }}>
         {hint}
       </Text>
       {children}
@@ -107,11 +107,20 @@ export const Spinner = () => (
 /** What was last read stays in view under an error, so an outage never looks like an empty list. */
 export function Loaded<T>({
   query,
+  within,
   children,
 }: {
   query: { data: T | undefined; error: Error | null };
+  /** Where this is a whole page: the list to go back to if there is no such item. */
+  within?: keyof typeof t.nav;
   children(data: T): ReactNode;
 }) {
+  if (within && statusOf(query.error) === 404)
+    return (
+      <Page title={t.notFound.title} within={within}>
+        <Empty icon={SearchX} title={t.notFound.none} hint={t.notFound.hint} />
+      </Page>
+    );
   return (
     <>
       <Problem error={query.error} />

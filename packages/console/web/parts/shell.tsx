@@ -7,6 +7,7 @@ import {
   Button,
   Divider,
   Group,
+  Indicator,
   NavLink,
   Text,
   useMantineColorScheme,
@@ -104,6 +105,7 @@ export function Shell({ children }: { children: ReactNode }) {
   const [opened, menu] = useDisclosure();
   const { path } = useRoute();
   const signOut = useChange(api.signOut, () => location.reload());
+  const [waiting, troubles] = [useRequests().data?.length ?? 0, useAttention().data?.items.length ?? 0];
   const main = useRef<HTMLElement>(null);
   const place = path.join('/');
   // A new page starts at its top, for the eye and for the keyboard.
@@ -122,7 +124,14 @@ export function Shell({ children }: { children: ReactNode }) {
       <AppShell.Header hiddenFrom="sm">
         <Group h="100%" px="sm" justify="space-between">
           <Brand />
-          <Burger opened={opened} onClick={menu.toggle} size="sm" aria-label={t.menu} aria-expanded={opened} />
+          <Indicator
+            disabled={opened || troubles + waiting === 0}
+            color={troubles > 0 ? 'red' : undefined}
+            size={9}
+            offset={3}
+          >
+            <Burger opened={opened} onClick={menu.toggle} size="sm" aria-label={t.menu} aria-expanded={opened} />
+          </Indicator>
         </Group>
       </AppShell.Header>
       <AppShell.Navbar p="sm" data-closed={opened ? undefined : true}>

@@ -1,6 +1,7 @@
-import { Badge, Spoiler, Text } from '@mantine/core';
-import type { Phase } from '@outerloop/client';
+import { Anchor, Badge, Spoiler, Text } from '@mantine/core';
+import type { Phase, Thread } from '@outerloop/client';
 import { Fragment, type ReactNode } from 'react';
+import { apiUrl } from '../api.ts';
 import { dateTime, fromNow, visible } from '../words/format.ts';
 import { t } from '../words/index.ts';
 
@@ -77,6 +78,16 @@ export const Folded = ({ children, height = 132 }: { children: ReactNode; height
   >
     {children}
   </Spoiler>
+);
+
+export const Files = ({ threadId, files }: { threadId: string; files: Thread['files'] }) => (
+  <Folded>
+    {files.map(({ name, hash }) => (
+      <Anchor key={hash + name} href={apiUrl(`/threads/${threadId}/files/${hash}`)} size="sm" display="block">
+        {visible(name)}
+      </Anchor>
+    ))}
+  </Folded>
 );
 
 export const Labelled = ({ label, children }: { label: string; children: ReactNode }) => (

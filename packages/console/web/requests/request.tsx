@@ -1,76 +1,15 @@
-import { Alert, Anchor, Badge, Button, Group, Paper, Stack } from '@mantine/core';
+import { Alert, Badge, Button, Group, Paper, Stack } from '@mantine/core';
 import type { OpenRequest, Request } from '@outerloop/client';
 import { ArrowRight } from 'lucide-react';
 import { useRequest, useRequests, useThread } from '../api.ts';
-import { Loaded, Page, Panel } from '../parts/page.tsx';
-import { Folded, Labelled, PhaseBadge, Prose, Value } from '../parts/values.tsx';
-import { requestHref, threadHref } from '../route.ts';
-import { useEvents } from '../threads/events.ts';
-import { fromNow, joined, visible } from '../words/format.ts';
+import { Loaded, Page } from '../parts/page.tsx';
+import { Labelled, PhaseBadge, Prose, Value } from '../parts/values.tsx';
+import { requestHref } from '../route.ts';
+import { fromNow, headline, joined, visible } from '../words/format.ts';
 import { t } from '../words/index.ts';
 import { AnswerForm } from './answer.tsx';
+import { Evidence } from './evidence.tsx';
 import { KINDS, originOf } from './list.tsx';
-
-const FINDINGS = 3;
-
-/** The latest results of tools before the request. */
-function Findings({ request }: { request: Request }) {
-  const events = useEvents(request.threadId).data ?? [];
-  const before = events.slice(
-    0,
-    Math.max(
-      0,
-      events.findIndex((event) => 'requestId' in event && event.requestId === request.id),
-    ),
-  );
-  const results = before.filter((event) => event.type === 'tool_result').slice(-FINDINGS);
-  const toolOf = (id: string) =>
-    before.filter((event) => event.type === 'agent_selected_action').find(({ actionId }) => actionId === id)?.intent;
-  if (request.evidence)
-    return (
-      <Labelled label={t.request.found}>
-        <Prose>{visible(request.evidence)}</Prose>
-      </Labelled>
-    );
-  if (results.length === 0)
-    return (
-      <Labelled label={t.request.found}>
-        <Prose dimmed>{t.request.noEvidence}</Prose>
-      </Labelled>
-    );
-  return results.map(({ id, actionId, result, stored }) => (
-    <Labelled key={id} label={joined(t.request.found, toolOf(actionId))}>
-      <Folded>
-        <Value of={result ?? stored?.preview} />
-      </Folded>
-    </Labelled>
-  ));
-}
-
-const Evidence = ({ request }: { request: Request }) => (
-  <Panel
-    title={t.request.evidence}
-    aside={
-      <Anchor href={threadHref(request.threadId)} size="sm">
-        {t.request.openThread}
-      </Anchor>
-    }
-  >
-    <Stack>
-      <Labelled label={t.request.goal}>
-        <Folded>
-          <Prose>{request.goal}</Prose>
-        </Folded>
-      </Labelled>
-      <Findings request={request} />
-      {request.modelSays && (
-        <Labelled label={t.request.modelSays}>
-          <Prose>{request.modelSays}</Prose>
-        </Labelled>
-      )}
-    </Stack>
-  </Panel>
-);
 
 /** What became of a request that is not, or no longer, the reader's to answer. */
 function Afterwards({ request }: { request: Request }) {
@@ -81,7 +20,7 @@ function Afterwards({ request }: { request: Request }) {
   return (
     <Stack gap="sm" role="status" align="flex-start">
       {request.status === 'open' ? (
-        <Prose>{t.request.waitsFor(request.role ?? request.person ?? '')}</Prose>
+        <Prose>{request.role ? t.request.waitsForRole(request.role) : t.request.waitsFor(request.person ?? '')}</Prose>
       ) : (
         thread && (
           <Group gap="xs" wrap="nowrap" align="baseline">
@@ -126,12 +65,12 @@ function Standing({ request }: { request: Request }) {
 }
 
 /** A longer title, or one of several lines, is shown whole beneath its start. */
-const headline = (title: string) => /^.{0,140}/u.exec(title)?.[0] ?? '';
+const TITLE_LENGTH = 140;
 
 function Asked({ request: { title, tool, input, pinned, reason, overrides } }: { request: Request }) {
   return (
     <Paper p="md" className="asked">
-      {headline(title) !== title && <Prose>{visible(title)}</Prose>}
+      {headline(title, TITLE_LENGTH) !== title && <Prose>{visible(title)}</Prose>}
       {overrides && (
         <Alert color="red" title={t.request.overrides}>
           {overrides}
@@ -166,9 +105,13 @@ export const Unanswerable = ({ request }: { request: OpenRequest | undefined }) 
 export function RequestPage({ id }: { id: string }) {
   const query = useRequest(id);
   return (
-    <Loaded query={query}>
+    <Loaded query={query} within="requests">
       {(request) => (
-        <Page title={visible(headline(request.title))} about={<Standing request={request} />} within="requests">
+        <Page
+          title={visible(headline(request.title, TITLE_LENGTH))}
+          about={<Standing request={request} />}
+          within="requests"
+        >
           <Unanswerable request={request} />
           <div className="request">
             <Asked request={request} />

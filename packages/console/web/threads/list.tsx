@@ -40,14 +40,19 @@ function Typed({
 }
 
 function Row({ thread }: { thread: Thread }) {
-  const { id, goal, agent, phase, requester, result, waitingOn, spent, createdAt } = thread;
+  const { id, goal, agent, phase, requester, result, waitingOn, requests, spent, createdAt } = thread;
   const state =
     result?.summary ?? (waitingOn && (waitingOn.on === 'person' ? waitingOn.detail : t.waits[waitingOn.on]));
   return (
     <a className="row" href={threadHref(id)}>
       <Lines
         title={goal.slice(0, 300)}
-        note={joined(agent ?? t.unrouted, requester.id, state?.slice(0, 300))}
+        note={joined(
+          agent ?? t.unrouted,
+          requester.id,
+          requests[0]?.unanswerable && t.threads.unanswerable,
+          state?.slice(0, 300),
+        )}
         clamp={1}
       />
       <Text size="xs" c="dimmed" ta="right" visibleFrom="md">

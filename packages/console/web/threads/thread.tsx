@@ -3,13 +3,13 @@ import type { Thread, ThreadEvent } from '@outerloop/client';
 import { useQuery } from '@tanstack/react-query';
 import { GitFork, Pause, Play } from 'lucide-react';
 import { useState } from 'react';
-import { api, apiUrl, useChange, useThread } from '../api.ts';
+import { api, useChange, useThread } from '../api.ts';
 import { ConfirmButton, Form, newKey, useField } from '../parts/forms.tsx';
 import { Loaded, Page, Panel, Problem } from '../parts/page.tsx';
-import { Facts, Folded, PHASE_COLORS, PhaseBadge, Prose } from '../parts/values.tsx';
+import { Facts, Files, Folded, PHASE_COLORS, PhaseBadge, Prose } from '../parts/values.tsx';
 import { Unanswerable } from '../requests/request.tsx';
 import { href, requestHref, threadHref } from '../route.ts';
-import { dateTime, dollars, duration, joined, number, shortId, visible } from '../words/format.ts';
+import { dateTime, dollars, duration, headline, joined, number, shortId, visible } from '../words/format.ts';
 import { t } from '../words/index.ts';
 import { useEvents } from './events.ts';
 import { Spans } from './spans.tsx';
@@ -112,13 +112,7 @@ function Details({ thread }: { thread: Thread }) {
       </Panel>
       {files.length > 0 && (
         <Panel title={t.threads.files}>
-          <Folded>
-            {files.map(({ name, hash }) => (
-              <Anchor key={hash + name} href={apiUrl(`/threads/${id}/files/${hash}`)} size="sm" display="block">
-                {visible(name)}
-              </Anchor>
-            ))}
-          </Folded>
+          <Files threadId={id} files={files} />
         </Panel>
       )}
     </Stack>
@@ -189,10 +183,10 @@ export function ThreadPage({ id }: { id: string }) {
     </>
   );
   return (
-    <Loaded query={query}>
+    <Loaded query={query} within="threads">
       {(thread) => (
         <Page
-          title={thread.goal.trim().split('\n', 1).join().slice(0, 120)}
+          title={headline(thread.goal.trim(), 80)}
           within="threads"
           actions={actions}
           about={

@@ -1,14 +1,14 @@
-import { ActionIcon, Anchor, Badge, Button, Drawer, Group, Stack, Text, ThemeIcon } from '@mantine/core';
+import { ActionIcon, Anchor, Badge, Button, Divider, Drawer, Group, Stack, Text, ThemeIcon } from '@mantine/core';
 import type { ThreadEvent } from '@outerloop/client';
 import { useQuery } from '@tanstack/react-query';
 import { Braces, Eye, GitFork } from 'lucide-react';
-import { memo, useMemo, useState } from 'react';
+import { Fragment, memo, useMemo, useState } from 'react';
 import { api, apiUrl } from '../api.ts';
 import { Opener } from '../parts/forms.tsx';
 import { Loaded } from '../parts/page.tsx';
 import { Folded, isRecord, Labelled, Prose, Value } from '../parts/values.tsx';
 import { threadHref } from '../route.ts';
-import { clock, dateTime, dollars, duration, joined, number } from '../words/format.ts';
+import { clock, date, dateTime, dollars, duration, joined, number } from '../words/format.ts';
 import { t } from '../words/index.ts';
 import { actionsIn, headingOf, momentOf, type Verdict } from './moments.ts';
 import type { ForkPoint } from './start.tsx';
@@ -186,10 +186,24 @@ export function Timeline({ events, onFork }: { events: ThreadEvent[]; onFork: On
         </Button>
       )}
       <ol className="timeline" aria-live="polite">
-        {events.slice(from).map((event) => {
+        {events.slice(from).map((event, index, shown) => {
+          const isNewDay = index > 0 && date(event.at) !== date(shown[index - 1]?.at ?? event.at);
           const action = 'actionId' in event ? actions.get(event.actionId ?? '') : undefined;
           const verdict = event.type === 'agent_selected_action' ? action?.verdict : undefined;
-          return <Entry key={event.seq} event={event} tool={action?.tool} verdict={verdict} onFork={onFork} />;
+          return (
+            <Fragment key={event.seq}>
+              {isNewDay && (
+                <Divider
+                  component="li"
+                  className="day"
+                  label={date(event.at)}
+                  labelPosition="left"
+                  color="var(--line)"
+                />
+              )}
+              <Entry event={event} tool={action?.tool} verdict={verdict} onFork={onFork} />
+            </Fragment>
+          );
         })}
       </ol>
     </>

@@ -16,6 +16,11 @@ export const en = {
   send: 'Send',
   notJson: 'This is not valid JSON.',
   tokens: (count: string) => `${count} tokens`,
+  notFound: {
+    title: 'Not found',
+    none: 'There is nothing here that you may see',
+    hint: 'Check the link, or sign in as the person whom it was meant for.',
+  },
   nav: {
     requests: 'My requests',
     threads: 'Threads',
@@ -40,7 +45,7 @@ export const en = {
     newLink: 'Get a new link',
   },
   phases: {
-    active: 'Running',
+    active: 'Active',
     planning: 'Planning',
     acting: 'Acting',
     observing: 'Observing',
@@ -92,6 +97,7 @@ export const en = {
     votes: (given: number, needed: number) => `${given} of ${needed} approvals`,
     approvedBy: (who: string) => `Approved by ${who}`,
     waitsFor: (who: string) => `This waits for an answer from ${who}.`,
+    waitsForRole: (role: string) => `This waits for someone with the role ${role}.`,
     runs: (tool: string) => `Exact arguments of ${tool}`,
     unanswerable: 'Too few people may answer this.',
     pinned: 'Pinned to',
@@ -133,6 +139,7 @@ export const en = {
     noneHint: 'Start one here, by mail, or through the API.',
     noMatch: 'No thread matches',
     noMatchHint: 'Try other words, or fewer filters.',
+    unanswerable: 'nobody can answer',
     clear: 'Clear the filters',
     new: 'New thread',
     text: 'What should be done?',

@@ -19,6 +19,8 @@ export const date = times({ dateStyle: 'medium' });
 export const clock = times({ timeStyle: 'medium', hourCycle: 'h23' });
 export const hour = times({ timeStyle: 'short', hourCycle: 'h23' });
 export const day = times({ month: 'short', day: 'numeric' });
+/** Statistics are kept by UTC days, which west of Greenwich begin on the day before. */
+export const utcDay = times({ month: 'short', day: 'numeric', timeZone: 'UTC' });
 
 const UNITS = [
   ['day', 86_400_000],
@@ -45,6 +47,12 @@ export function fromNow(time: string): string {
 /** Spells out the characters that have no shape or turn text round, so that an approver sees what is there. */
 export const visible = (text: string): string =>
   text.replace(/(?![\n\t\u200d])[\p{Cc}\p{Cf}]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+
+/** The start of a text's first line, with a mark if there is more. */
+export function headline(text: string, length: number): string {
+  const start = new RegExp(`^.{0,${length}}`, 'u').exec(text)?.[0] ?? '';
+  return start === text ? text : `${start.trimEnd()}…`;
+}
 
 /** `person:lead` is "lead". */
 export const nameOf = (actor: string): string => actor.replace(/^\w+:/, '');

@@ -18,6 +18,11 @@ export const zh: typeof en = {
   send: '发送',
   notJson: '这不是有效的 JSON。',
   tokens: (count) => `${count} token`,
+  notFound: {
+    title: '未找到',
+    none: '这里没有你可以查看的内容',
+    hint: '请检查链接，或以链接收件人的身份登录。',
+  },
   nav: {
     requests: '我的待办',
     threads: '任务',
@@ -94,6 +99,7 @@ export const zh: typeof en = {
     votes: (given, needed) => `已批准 ${given}/${needed}`,
     approvedBy: (who) => `${who} 已批准`,
     waitsFor: (who) => `正在等待 ${who} 答复。`,
+    waitsForRole: (role) => `正在等待“${role}”角色的成员答复。`,
     runs: (tool) => `${tool} 的确切参数`,
     unanswerable: '有权答复的人数不足。',
     pinned: '已锁定为',
@@ -134,6 +140,7 @@ export const zh: typeof en = {
     noneHint: '可以在这里、通过邮件或 API 发起任务。',
     noMatch: '没有符合条件的任务',
     noMatchHint: '请换个关键词，或减少筛选条件。',
+    unanswerable: '无人能答复',
     clear: '清除筛选',
     new: '新建任务',
     text: '需要做什么？',
