@@ -1,5 +1,5 @@
+import { barred, label, outcome, system } from '@outerloop/core/zh';
 import type { Wording } from './en.ts';
-import { barred, label, outcome, system } from './zh-system.ts';
 
 export const zh: Wording = {
   subject: { approval: '待审批', question: '请回答', outcome_unknown: '请核实' },

@@ -1,4 +1,6 @@
-import { BARRED, LABEL, type Outcome, SAY } from '@outerloop/core';
+// The runtime's sentences in Chinese, as `@outerloop/core/zh`. A browser loads this, so it imports no library.
+import { BARRED, LABEL, SAY } from './sentences.ts';
+import type { Outcome } from './thread.ts';
 import { translator } from './translate.ts';
 
 export const outcome: Record<Outcome, string> = {
