@@ -1,5 +1,6 @@
 import { decodeHTMLStrict } from 'entities';
 import type { Email } from 'postal-mime';
+import { typedIntoSubject } from './mail/headings.ts';
 import { htmlText } from './mail/html.ts';
 import { bounceOf, machineBehind, reportIn } from './mail/machines.ts';
 import { ownWords } from './mail/own-words.ts';
@@ -8,7 +9,6 @@ import { Signer } from './mail/signature.ts';
 import type { Bounce, Context, Reading, Verdict } from './reading.ts';
 import { judge, kindsIn, unclear } from './verdict.ts';
 import { fold, tidy } from './words/fold.ts';
-import { CONDITION } from './words/hedges.ts';
 
 type Said = Verdict & { text: string };
 
@@ -54,7 +54,7 @@ export function readMail(mail: Email, known: Context = {}): Reading {
     const doubt = shown.find((each) => each.kind === 'unclear' && each.cause !== 'empty');
     return doubt ?? { ...unclear('conflict'), text: [first.text, differing.text].join('\n\n').trim() };
   }
-  if (first.kind === 'approve' && CONDITION.test(addedTo(subject, context)))
+  if (first.kind === 'approve' && typedIntoSubject(subject, context))
     return { ...unclear('condition'), text: first.text };
   // Where the parts differ and decide nothing, the one that says more loses less.
   return first.kind === 'unclear'
@@ -77,11 +77,6 @@ function isFlattened(plain: string, seen: string): boolean {
   const rule = /-{4} ?(?:original message|原始邮件)/i;
   const own = (text: string) => text.slice(0, text.search(rule)).replace(/\s/g, '');
   return !plain.trim().includes('\n') && rule.test(plain) && own(plain) === own(seen);
-}
-
-function addedTo(subject: string, { title, sent = [] }: Context): string {
-  const ours = [...sent.map((mail) => mail.subject), title];
-  return ours.reduce<string>((rest, own) => (own ? rest.replace(fold(own), '') : rest), subject);
 }
 
 function readBody(body: string, context: Context): Said {

@@ -1,8 +1,9 @@
 import type { Context, UnclearCause, Verdict } from './reading.ts';
 import { anywhere, EDGE, either, exactly, fold, list, unwrap } from './words/fold.ts';
 import { type Kind, parse, phrasesOf } from './words/grammar.ts';
-import { CONDITION, HEDGE, QUESTION, REMARK } from './words/hedges.ts';
+import { CONDITION, QUESTION } from './words/hedges.ts';
 import { echoesTitle, markTitle, namesAnother } from './words/title.ts';
+import { fitsSlot } from './words/vocabulary.ts';
 
 /** No yes is longer, and a no shows itself within this much. */
 export const LONGEST_ANSWER = 1_000;
@@ -38,10 +39,10 @@ export function kindsIn(text: string, title?: string): Set<Kind> | undefined {
 const dropAddressee = (text: string): string =>
   text
     .replace(/\b(hi|hello|hey|dear|thanks|thank you),? (\p{L}+)(?= ?(?:[,.!:\n–—-]|$))/giu, (all, greeting, name) =>
-      /^\p{Lu}/u.test(name) && !HEDGE.test(fold(name)) && !kindsIn(name) ? greeting : all,
+      /^\p{Lu}/u.test(name) && fitsSlot(fold(name)) && !kindsIn(name) ? greeting : all,
     )
     .replace(/^(?:[小老]\p{sc=Han}|\p{sc=Han}[总工])(?:[,，]?[你您]好)?[,，:：]/u, (all) =>
-      HEDGE.test(fold(all)) ? all : '',
+      fitsSlot(fold(all)) ? '' : all,
     );
 
 /** The title, or its verb alone, reads as an order and may be only a heading or a scrap of the quote. */
@@ -113,9 +114,6 @@ function reasonForYes(text: string, title?: string): string | undefined {
   const reason = text.slice(label.index + label[0].length).trim();
   const folded = fold(reason);
   const limited = [CONDITION, TERMS, QUESTION].some((pattern) => pattern.test(folded));
-  const remarks = folded
-    .split(/[.。\n] ?/)
-    .slice(1)
-    .some((sentence) => REMARK.test(sentence));
-  return limited || remarks ? undefined : reason;
+  // A reason is one sentence. What follows it is something else, which no grammar has read.
+  return limited || /[.!;] \S|[。\n]\s*\S/.test(folded) ? undefined : reason;
 }

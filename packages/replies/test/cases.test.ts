@@ -22,7 +22,7 @@ test.each([LETTERS, MORE_LETTERS].flatMap(rows))('the letter %j is %s', (text, k
 test.each([
   'Approve this please',
   'Go ahead\n\nDana Reyes\nExample Corp – Building better software, together',
-  'Approved\n\nExample GmbH, Musterstraße 1, 10115 Berlin',
+  'Approved\n\nDana Reyes\n“Simplicity is a great virtue.” – Unknown',
 ])('the letter %j is not understood', (text) => {
   expect(inEveryClient(text)).toEqual(new Set(['unclear']));
 });

@@ -43,7 +43,7 @@ export const MORE_LETTERS = {
     Approved.⏎⏎Regards⏎Dana Reyes⏎Senior site reliability engineer⏎Example Corp ¦ Yes⏎⏎Dana Reyes, PMP⏎Release Manager – Payments⏎T +44 (0)20 7946 0958  |  E dana@example.com<mailto:dana@example.com>
     Approved⏎⏎Thanks and regards,⏎Dana R.⏎Ext. 4021 ¦ Go ahead⏎⏎Dana Reyes⏎Change Advisory Board Chair
     Approved⏎⏎Dana Reyes⏎Engineering Manager⏎Book time with me: https://cal.example.com/dana ¦ ok⏎⏎Sent from Outlook for Mac ¦ Yes⏎⏎Sent from Mail<https://go.example.com/x> for Windows
-    Approved⏎⏎Dana Reyes⏎“Simplicity is a great virtue.” – Unknown ¦ Approved⏎⏎Sent from my phone ¦ Yes⏎⏎Sent via mobile - apologies for typos ¦ Approved⏎⏎Dana Reyes⏎Example Corp⏎Follow us on LinkedIn | Twitter
+    Approved⏎⏎Example GmbH, Musterstraße 1, 10115 Berlin ¦ Approved⏎⏎Sent from my phone ¦ Yes⏎⏎Sent via mobile - apologies for typos ¦ Approved⏎⏎Dana Reyes⏎Example Corp⏎Follow us on LinkedIn | Twitter
     Approved⏎⏎This mail is private and may hold legally protected material. If it reached you by accident, tell us and remove it. Nothing here is an offer or an acceptance unless we say so in writing.
     Approved⏎⏎NOTICE: The contents of this transmission belong to Example Corp. Do not forward without permission. Any approval given by email is subject to our standard terms.
     Yes⏎⏎This email has been checked for viruses by Avast antivirus software.⏎www.example.com ¦ *** External email: think before you click ***⏎⏎Approved

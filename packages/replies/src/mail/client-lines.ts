@@ -1,6 +1,5 @@
-import { either, exactly, fold, LINK, LONGEST_LINE, list } from '../words/fold.ts';
-import { HEDGE, SHOP_TALK } from '../words/hedges.ts';
-import { bare } from './boilerplate.ts';
+import { bare, either, exactly, fold, LINK, LONGEST_LINE, list } from '../words/fold.ts';
+import { areNames, termsOf, vocabulary } from '../words/vocabulary.ts';
 
 const DEVICE = exactly(list`
   iphone | ipad | ipod | android | i(?:pad)?os | mac(?:os)? | windows | samsung | galaxy | pixel | google | huawei | xiaomi | blackberry | mobile | cell | wireless | smart | (?:smart|cell)?phone
@@ -22,9 +21,11 @@ const ADVERT = new RegExp(
   'iu',
 );
 const CHINESE_ADVERT =
-  /^(?:(?:本邮件|此邮件|该邮件)?(?:发送?自|来自|签名由|从|获取|取得|下载|使用|由|通过)) ?(?:我的)?(.{0,24}(?:邮箱|邮件|手机|客户端|版|大师|应用|微信|飞书|钉钉|平板|[a-z\d])) ?(?:定制|发送|传送|发出|发来的邮件)?$/u;
-const CHINESE_MAKER =
-  /邮|手机|客户端|微信|飞书|钉钉|华为|小米|荣耀|iphone|ipad|android|outlook|mail|vivo|oppo|galaxy|windows/;
+  /^(?:[本此该]邮件)?(?:发送?自|来自|签名由|从|获取|取得|下载|使用|由|通过) ?(?:我的)?(.{2,30}?) ?(?:定制|发送|传送|发出|发来的邮件)?$/u;
+const strangeToChineseAdverts = vocabulary(`
+  邮箱 邮件 手机 智能 客户端 版 大师 应用 平板 电脑 移动 企业 专属 商务 微信 飞书 钉钉 网易 腾讯 新浪 搜狐 阿里 云 华为 小米 红米 荣耀 魅族 三星 一加 安卓 苹果 适用于 的
+  qq 126 139 163 189 vivo oppo foxmail mate
+`);
 
 const LABEL = '(?:general|public|restricted|proprietary|confidential|internal|business)(?: use)?(?: only)?';
 /** The words of a plea not to print. */
@@ -35,26 +36,25 @@ const BOAST =
   /(?:[,;] | - )(?:(?:the|best|free|e-?mail|app|for|work|enjoy|secure|private|fast|ad-free|emails|and|&) ?){3,9}:?$/i;
 
 const STOCK_LINE = exactly(list`
-  ${APOLOGY} | (?:gpg|pgp|openpgp)(?: key| fingerprint| id){0,2}:? (?:0x)?[\da-f /]{8,60} | (?:acked|reviewed|signed-off)-by: [\p{L} .]{1,40} <address> | (?:iphone|ipad|android)から送信 | outlook for \w+ ?を(?:入手|取得) | 나의 \w+에서 보냄
-  \[?(?:external|ext|external (?:e-?mail|sender|message)|外部邮件)\]? | (?:information |data )?(?:classification|sensitivity):? (?:${LABEL}|\w+) | (?:c\d|[a-z]{3,15}(?= business| internal| confidential| proprietary))[ -]+${LABEL} | (?:internal|confidential)(?: use(?: only)?)?
+  ${APOLOGY} | (?:gpg|pgp|openpgp)(?: key| fingerprint| id){0,2}:? (?:0x)?[\da-f /]{8,60} | (?:acked|reviewed|signed-off)-by: [\p{L}.]+(?: [\p{L}.]+){0,2} <address> | (?:iphone|ipad|android)から送信 | outlook for \w+ ?を(?:入手|取得) | 나의 \w+에서 보냄
+  \[?(?:external|ext|external (?:e-?mail|sender|message)|外部邮件)\]? | (?:information |data )?(?:classification|sensitivity):? (?:${LABEL}|unclassified|official|normal|low|high) | c\d[ -]+${LABEL} | (?:internal|confidential)(?: use(?: only)?)?
   (?=.*print)(?:${PLEA}[ .,!:–—-]{0,3}){3,25} | (?=.*打印)(?:请|考虑|环保|保护环境|节约|用纸|纸张|如|若|非|无|必要|勿|不要|打印|[此本]?邮件|之?前|[,。!]){3,20} | virus-free
-  (?:visit|find) us(?: at| online)?:? | (?:time ?zone|tz):? [a-z/_]{2,20}(?: ?\(?(?:utc|gmt) ?[+-][\d:]{1,5}\)?)? | (?:wechat|skype|微信号?|钉钉号?) ?: ?[\w.-]{4,30}
+  (?:visit|find) us(?: at| online)?:? | (?:time ?zone|tz):? (?:[a-z]{1,3}t|utc|[a-z]+/[a-z_]+)(?: ?\(?(?:utc|gmt) ?[+-][\d:]{1,5}\)?)? | (?:wechat|skype|微信号?|钉钉号?) ?: ?[\w.-]{4,30}
   (?:upcoming|planned) (?:pto|ooo|leave|vacation|holidays?|time off|out of office):? (?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}|st|nd|rd|th|to|[\d ,./&–-]){3,40}
   (?:iso(?:/iec)? ?\d{4,5}(?::\d{4})?|soc ?2(?: type (?:ii|2))?) (?:certified|compliant) | great place to work(?: certified)?(?: 20\d\d)?
   you received this message because you are subscribed to the google groups "[^"]{1,60}" group | 祝您?(?:(?:工作顺利|生活愉快|身体健康|万事如意|一切顺利),?){1,3}
   (?:book|schedule) (?:a )?(?:time|meeting|call)(?: (?:to meet )?with me)?:? | (?:were|we are) hiring | (?:(?:follow|find|connect with) (?:us|me)(?: on)?:? )?(?:(?:linkedin|twitter|x|facebook|instagram|youtube|github|website|blog)[ |,·•]{0,4}){2,6}
-  (?:follow|find|connect with) (?:us|me) on \w+ | ext(?:ension)?\.?:? ?\d{2,5} | amtsgericht \p{L}+,? hr[ab] \d+
+  (?:follow|find|connect with) (?:us|me) on (?:linkedin|twitter|x|facebook|instagram|youtube|github) | ext(?:ension)?\.?:? ?\d{2,5} | amtsgericht \p{L}+,? hr[ab] \d+
   (?:my )?(?:working|office) (?:hours|days)(?: are)?:?(?: |[\d:,.–-]|[ap]m|to|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri)(?:day)?|[a-z]{1,2}t|utc){3,40}
   my working (?:hours|day) may (?:not be|differ from) your(?:s| working (?:hours|day))(?:\. please (?:do not|dont) feel (?:obliged|obligated|pressured) to (?:reply|respond) outside (?:of )?your(?: normal| own| working| work){0,2} (?:hours|schedule))?
 `);
 
 const isDevice = (word: string): boolean => DEVICE.test(word.toLowerCase());
-const raisesNothing = (folded: string): boolean => !HEDGE.test(folded) && !SHOP_TALK.test(folded);
 
-/** No list has every product, so a capitalised word passes for one beside a word that we know. */
+/** No list has every product, so two names may stand beside a device that we know, and one after "Sent with". */
 function isAdvert(line: string): boolean {
   const chinese = CHINESE_ADVERT.exec(fold(line))?.[1];
-  if (chinese) return CHINESE_MAKER.test(chinese) && raisesNothing(chinese);
+  if (chinese) return strangeToChineseAdverts(chinese).every(isDevice);
   const words =
     ADVERT.exec(
       line
@@ -62,9 +62,10 @@ function isAdvert(line: string): boolean {
         .replace(BOAST, '')
         .replace(/ ?\([^\p{L}\d]*$/u, ''),
     )?.[1]?.match(/[^\s,®™!]+/g) ?? [];
-  const others = words.filter((word) => !isDevice(word));
-  const isNamed = /^sent /i.test(line) || words.some((word) => word.length > 4 && isDevice(word));
-  return words.length > 0 && isNamed && others.every((word) => /^\p{Lu}/u.test(word) && raisesNothing(fold(word)));
+  const others = termsOf(fold(words.filter((word) => !isDevice(word)).join(' ')));
+  const isNamed = words.some((word) => word.length > 3 && isDevice(word));
+  if (/^sent /i.test(line)) return words.length > 0 && areNames(others, line, isNamed ? 2 : 1);
+  return isNamed && areNames(others, line, /^(?:get|download) /i.test(line) ? 0 : 1);
 }
 
 /** A rule, a picture, or the line that a mail client adds by itself. */

@@ -1,83 +1,51 @@
 import type { Context } from '../reading.ts';
 import { judge, kindsIn } from '../verdict.ts';
-import { isNotice } from './boilerplate.ts';
 import { isClientLine } from './client-lines.ts';
-import { endsInSignOff, isCompany, isDateline, isMotto, isSlogan, Signer } from './signature.ts';
+import { isNearEdge, withoutNotices } from './notices.ts';
+import { type Above, endsInSignOff, isDateline, Signer } from './signature.ts';
 
-/** Signatures and notices are looked for in this many lines at each end of a passage. What lies between is kept. */
-const EDGE_LINES = 80;
-
-function withoutNotices(lines: readonly string[]): string[] {
-  const kept: string[] = [];
-  let continued = false;
-  for (let at = 0; at < lines.length; ) {
-    const line = lines[at] as string;
-    let end = at;
-    if (at < EDGE_LINES || at >= lines.length - EDGE_LINES) {
-      while (end < at + 30 && lines[end] && !isClientLine(lines[end] as string)) end++;
-      // A line that is an answer or a name is no part of the notice next to it.
-      if (end > at + 1 && !isNotice([line], continued) && line.length < 45) end = at;
-      while (end > at && !isNotice(lines.slice(at, end), continued)) end = shorter(lines, at, end);
-    }
-    if (end === at) kept.push(line);
-    if (line) continued = end > at;
-    at = Math.max(end, at + 1);
-  }
-  return kept;
-}
-
-/** The last place before `end` where a line finishes a sentence. */
-function shorter(lines: readonly string[], start: number, end: number): number {
-  let at = end - 1;
-  while (at > start && !/[.!。！>\]]$/.test(lines[at - 1] as string)) at--;
-  return at;
-}
+const LONGEST_SIGNATURE = 30;
+const RULE = /^[-_—]{2,}$/;
 
 /**
- * A passage without its banners, legal notices and signature. A line is dropped only if it is known for one of those,
- * so a condition survives wherever it stands.
+ * A passage without its banners, legal notices and signature.
+ *
+ * This is the only place where a person's text is dropped, and a line is dropped only for what it is known to be: a
+ * client's line, a notice or a signature. Each is recognised by closed lists of words and shapes, and never by the absence
+ * of a bad sign. All else goes to the grammar, which approves only if it knows every word. So text that nobody foresaw
+ * holds a yes back, wherever it stands. The unknown words that pass are those in a slot: see `fitsSlot`.
  */
 export function ownWords(lines: readonly string[], context: Context): string {
   const signer = new Signer(context);
-  const isAnswer = (line: string) =>
-    judge(line, context).kind !== 'unclear' || kindsIn(line, context.title) !== undefined;
+  // Rules stay, since one may open a signature.
+  const rest = withoutNotices(lines).map((line, at) =>
+    isNearEdge(lines, at) && !RULE.test(line) && isClientLine(line) ? '' : line,
+  );
   const kept: string[] = [];
-  const rest = withoutNotices(lines);
-  let signing = false;
-  let invited = false;
-  let delimited = false;
+  let above: Above = 'nothing';
+  let signed = false;
 
-  for (const [at, line] of rest.entries()) {
-    if (!line || (at >= EDGE_LINES && at < rest.length - EDGE_LINES)) {
+  for (let at = 0; at < rest.length; at++) {
+    const line = rest[at] as string;
+    if (!line || !isNearEdge(lines, at)) {
       kept.push(line);
       continue;
     }
-    if (isClientLine(line)) {
-      invited ||= /^[-_—]{2,}$/.test(line);
-      delimited ||= line === '--';
+    if (RULE.test(line)) {
+      if (above !== 'signature') above = 'sign-off';
+      signed ||= line === '--';
       continue;
     }
-    const kind = signer.classify(line);
-    const below = rest.slice(at + 1, at + 3).find(Boolean);
-    // A name that is not theirs could be a place, and a team could be a limit. So a signature starts with their name, a
-    // company, a name above a job, or under a sign-off. A first line that is only an address answers a question.
-    const opens = kind === 'contact' || (kind === 'position' ? isCompany(line) : below && signer.classify(below));
-    // Capitalised words that stand apart, below a signature, are as likely an afterthought.
-    const isApart = signing && kind === 'name' && !rest[at - 1] && !signer.classify(rest[at + 1] || '?');
-    const signs = kind === 'own name' || (kind && !isApart && (signing || invited || (opens && kept.length > 0)));
-    if (signs && (kind === 'own name' || !isAnswer(line))) {
-      signing = true;
-      continue;
-    }
-    // Nobody types between two lines of their signature.
-    const isInside = signing && rest[at - 1] && rest[at + 1] && signer.classify(rest[at + 1] as string);
-    // Nor straight under one that their client has set off, or in the couplets of a Chinese motto.
-    const isLast = signing && rest[at - 1] && (delimited || /^\p{sc=Han}{4}[，, ]\p{sc=Han}{4}$/u.test(line));
-    if (((isInside || isLast) && isSlogan(line)) || (isDateline(line) && signer.isName(rest[at - 1] ?? ''))) continue;
+    const isKnown = kindsIn(line, context.title) !== undefined;
+    const isAnswer = !signer.isName(line) && (isKnown || judge(line, context).kind !== 'unclear');
+    const length: number = isAnswer ? 0 : signer.linesSigned(rest.slice(at, at + LONGEST_SIGNATURE), above);
     // A motto under the name, such as "Ship it!", is neither a yes nor a condition.
-    if (!((signing || delimited) && (isMotto(line) || kindsIn(line, context.title)))) {
+    const isMotto = signed && (isKnown || (isDateline(line) && signer.isName(rest[at - 1] ?? '')));
+    if (length > 0) {
+      [at, above, signed] = [at + length - 1, 'signature', true];
+    } else if (!isMotto) {
       kept.push(signer.unsign(line));
-      [signing, invited] = [false, endsInSignOff(line)];
+      [above, signed] = [endsInSignOff(line) ? 'sign-off' : 'text', false];
     }
   }
   return kept

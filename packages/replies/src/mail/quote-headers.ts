@@ -1,5 +1,4 @@
 import { anywhere, either, fold, LONGEST_LINE, list } from '../words/fold.ts';
-import { CONDITION, HEDGE } from '../words/hedges.ts';
 
 const ORIGINAL = either(list`
   original(?: message| mail| email)? | reply message | replied message | 原始邮件 | 原邮件 | 回复的原邮件 | 原始讯息 | 原始信息 | 邮件原件
@@ -9,34 +8,32 @@ const ORIGINAL = either(list`
 const FORWARDED = either(list`
   (?:begin )?forwarded message | forwarded by .* | 转发的?邮件(?:信息)? | 转寄的?邮件 | 下面是被转发的邮件 | weitergeleitete nachricht | message transféré | mensaje reenviado
 `);
-const RULED = new RegExp(`^(?:[-_=—*]{2,} ?${ORIGINAL} ?[-_=—*]{2,}|(?:original message|原始邮件):?)$`, 'u');
-const FORWARD = new RegExp(`^[-_=— ]*${FORWARDED}[-_=—: ]*$`, 'u');
+export const RULED = new RegExp(`^(?:[-_=—*]{2,} ?${ORIGINAL} ?[-_=—*]{2,}|(?:original message|原始邮件):?)$`, 'u');
+export const FORWARD = new RegExp(`^[-_=— ]*${FORWARDED}[-_=—: ]*$`, 'u');
 
 const field = (names: string[]): RegExp =>
   new RegExp(
     `^(?:\\*?${either(names)} ?\\*?:|\\| ?${either(names)} ?\\||${either(names)} (?=\\S*[<\\d@]|")|${either(names)}(?<=\\p{sc=Han}{2}) )`,
     'u',
   );
-const FROM = field(
+export const FROM = field(
   list`from | von | de | da | van | fra | från | od | от | 发件人 | 寄件者 | 寄件人 | 发信人 | 差出人 | 送信者 | 보낸 ?사람 | kimden | lähettäjä | feladó | від | από | từ | dari | จาก | מאת | من | nadawca`,
 );
-const OTHER_FIELD = field(list`
+export const OTHER_FIELD = field(list`
   sent | date | to | cc | subject | reply-to | importance | sent at | gesendet | datum | an | betreff | envoyé | à | objet | enviado(?: el)? | enviada(?: em)? | fecha | para
   asunto | assunto | data | inviato | a | oggetto | verzonden | aan | onderwerp | skickat | sendt | till | til | ämne | emne | отправлено | дата | кому | тема
   发送时间 | 发送日期 | 时间 | 日期 | 收件人 | 收件者 | 抄送人? | 副本 | 主 ?题 | 主旨 | 寄件日期 | 已传送 | 传送时间 | 送信日时 | 日时 | 宛先 | 件名 | 보낸 ?날짜 | 날짜 | 받는 ?사람 | 제목
   wysłano | do | temat | odesláno | komu | předmět | gönderildi | kime | konu | lähetetty | vastaanottaja | aihe | elküldve | címzett | tárgy | надіслано | đã gửi | đến | chủ đề | dikirim | kepada | subjek
 `);
 
-const WROTE = anywhere(list`
+export const WROTE = anywhere(list`
   wrote | writes | schrieb | a écrit | escribió | ha scritto | escreveu | schreef | skrev | kirjoitti | napisał\S* | pisze | napsal\S* | написал\S* | пишет
   yazdı | menulis | đã viết | 写道 | 书きました | 書きました | のメール | 작성
 `);
 const DATE = /(?<!\d)(?:19|20)\d\d(?!\d)|\d[/.-]\d\d?[/.-]\d|\d:\d\d/;
 const OPENS = /^(?:-+ ?)?(?:on|am|le|el|il|em|op|den|på|w dniu|dne|at|在) ?\S/;
-const PART_OF_DATE =
-  /\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|do|\d{1,2}(?::\d\d){0,2} ?[ap]m)\b|周.|午[前后]|\S*@\S*|no-?reply|do not reply|\d+\.\d+\.\d+/g;
 
-/** "On Tuesday, Dana wrote:". A sentence of the person's own that ends that way has no date, or has other words. */
+/** "On Tuesday, Dana wrote:". Whatever was typed into one is found by `typedIntoHeader`. */
 function isAttribution(line: string, beforeMarkedQuote: boolean): boolean {
   const closed = /(?::|-{2,})$/.test(line);
   const [dated, addressed, wrote] = [DATE.test(line), line.includes('@'), WROTE.test(line)];
@@ -44,10 +41,9 @@ function isAttribution(line: string, beforeMarkedQuote: boolean): boolean {
   const shaped = wrote
     ? (closed && (dated || addressed || short)) || (dated && OPENS.test(line) && line.endsWith('wrote'))
     : closed && addressed && (dated || line.startsWith('quoting '));
-  const rest = line.replace(PART_OF_DATE, ' ');
   // The date comes first or last. Words on its other side from the name were typed.
   const typed = /\bon (?:\w+,? ){1,2}\d/.test(line) && !/^[- ]*on /.test(line);
-  return shaped && !typed && !HEDGE.test(rest) && !CONDITION.test(rest);
+  return shaped && !typed;
 }
 
 export interface QuoteHeader {
@@ -62,7 +58,10 @@ export interface Line {
 }
 
 /** Finds the headers with which mail clients open a quoted message. The function returned gives the one at a line. */
-export function quoteHeaders(lines: readonly Line[]): (at: number) => QuoteHeader | undefined {
+export function quoteHeaders(
+  lines: readonly Line[],
+  endsSubject: (line: string) => boolean,
+): (at: number) => QuoteHeader | undefined {
   const folded = lines.map(({ text }) => (text.length > LONGEST_LINE ? '…' : text && fold(text)));
   const line = (at: number): string => folded[at] ?? '';
 
@@ -76,12 +75,10 @@ export function quoteHeaders(lines: readonly Line[]): (at: number) => QuoteHeade
       if (!isFrom && !OTHER_FIELD.test(line(next)) && !(from && line(next).startsWith('subject '))) continue;
       [end, fields, from] = [next + 1, fields + 1, from || isFrom];
     }
-    const leads = FROM.test(line(at)) || !HEDGE.test(line(at).replace(PART_OF_DATE, ' '));
-    const wrapped = line(end - 1).length > 45 && line(end).length < 55 && line(end) !== '' && line(end + 1) === '';
-    if (wrapped && !HEDGE.test(line(end).replace(/v[\d.]+/, ''))) end++;
+    if (line(end - 1).length > 45 && !line(end - 1).includes(line(end)) && endsSubject(line(end))) end++;
     // "From: 6pm, To: 8pm" is no header.
     const named = folded.slice(at, end).some((each) => each.includes('@') || !/\d|day/.test(each));
-    return from && leads && named && fields >= (line(at).includes('@') ? 2 : 3) ? end - at : 0;
+    return from && named && fields >= (line(at).includes('@') ? 2 : 3) ? end - at : 0;
   }
 
   function attributionAt(at: number): number {

@@ -1,6 +1,8 @@
 import type { Context } from '../reading.ts';
-import { anywhere, fold, LONGEST_LINE, list, unwrap } from '../words/fold.ts';
-import { CONDITION, HEDGE, QUESTION, REMARK, SHOP_TALK } from '../words/hedges.ts';
+import { anywhere, bare, fold, LONGEST_LINE, list, unwrap } from '../words/fold.ts';
+import { CONDITION, HEDGE, QUESTION, REMARK } from '../words/hedges.ts';
+import { isEndOfSubject, typedIntoHeader } from './headings.ts';
+import { withoutNotices } from './notices.ts';
 import { type Line, quoteHeaders, unglue } from './quote-headers.ts';
 import { SentText } from './sent.ts';
 
@@ -21,11 +23,11 @@ interface Quote {
   marked: boolean;
 }
 
+/** A mail that quotes more messages than this is not checked to its end, and approves nothing. */
+const MOST_QUOTES = 50;
+
 const INSTRUCTION = anywhere(
   list`approve | approval | reject | repl(?:y|ies) | answers? | expires? | 批准 | 拒绝 | 回复 | 审批 | 过期 | 同意`,
-);
-const GATEWAY = anywhere(
-  list`e?-?mails? | messages? | senders? | links? | click\w* | attachments? | content | external | outside | important | 邮件 | 链接 | 附件 | 发件人`,
 );
 const ANNOTATION = /^\[[a-z. ]{2,20}\]:? \S|<-{1,3} |<<+ ?\S|←|^-{1,2}> /;
 const COMMAND = anywhere(list`
@@ -58,7 +60,7 @@ function toLines(text: string): Line[] {
 /** Separates what a person wrote from what their client quoted. */
 export function splitQuotes(text: string, context: Context): { passages: Passage[]; forward: boolean } {
   const lines = toLines(text);
-  const headerAt = quoteHeaders(lines);
+  const headerAt = quoteHeaders(lines, (line) => isEndOfSubject(line, context));
   const title = fold(context.title ?? '');
   const isAsk = (line = '') =>
     line.length < LONGEST_LINE && (INSTRUCTION.test(fold(line)) || (title !== '' && fold(line).includes(title)));
@@ -98,6 +100,11 @@ export function splitQuotes(text: string, context: Context): { passages: Passage
   }
 
   const sent = quotes.length > 0 && context.sent?.length ? SentText.of(context.sent) : undefined;
+  for (const { header } of quotes.slice(0, MOST_QUOTES)) {
+    const typed = typedIntoHeader(header, context);
+    if (typed) passages.push({ lines: [typed], about: 'quote' });
+  }
+  if (quotes.length > MOST_QUOTES) passages.push({ lines: ['[…]'], about: 'quote' });
   const filled = quotes.filter((quote) => quote.lines.length > 0);
   for (const [index, quote] of filled.entries()) {
     const typed = typedInto(quote, sent, title, index === filled.length - 1);
@@ -107,13 +114,6 @@ export function splitQuotes(text: string, context: Context): { passages: Passage
     }
   }
   return { passages, forward };
-}
-
-/** What a gateway or a client puts above our words: too varied to list, so a header field or any talk of mail will do. */
-function isBanner(line: string): boolean {
-  const text = fold(line.slice(0, LONGEST_LINE));
-  const isField = /^[\p{L} ]{1,15}: .*(?:@|\d{4})/u.test(text);
-  return !isRemark(line) && (isField || (!SHOP_TALK.test(text) && (GATEWAY.test(text) || !HEDGE.test(text))));
 }
 
 function raisesDoubt(line: string): boolean {
@@ -126,16 +126,29 @@ function typedInto(quote: Quote, sent: SentText | undefined, title: string, olde
   const { origins = [], isOurs = false } = sent?.compare(quote.lines, quote.header) ?? {};
   const isForeign = (at: number) => origins[at] !== 'ours' && origins[at] !== 'blank';
   if (isOurs) {
-    const first = origins.findIndex((origin) => origin === 'ours' || origin === 'altered');
-    const isTyped = (line: string, at: number) => isForeign(at) && (at >= first || !isBanner(line));
     const isApart = (at: number) => at > 0 && !isForeign(at - 1);
-    return quote.lines.flatMap((line, at) => (isTyped(line, at) ? (isApart(at) ? ['', line] : [line]) : []));
+    return quote.lines.flatMap((line, at) => (isForeign(at) ? (isApart(at) ? ['', line] : [line]) : []));
   }
   if (!oldest) return;
   // With no header above it, ">" may be the person's own way to set off a line.
   const mayBeOwn = quote.header === '' && quote.lines.length <= 2;
   const isSuspect = (line: string) =>
     fold(line) !== title && (isRemark(line) || (mayBeOwn && raisesDoubt(line) && !INSTRUCTION.test(fold(line))));
-  const foreign = unwrap(quote.lines.filter((_, at) => isForeign(at)).join('\n'));
-  return foreign.split('\n').flatMap((line) => (line && isSuspect(line) ? ['', line] : []));
+  // Nothing shows where a quote without marks ends, so it is taken to end with its last line that reads like a request's.
+  const body = quote.marked ? quote.lines : withoutNotices(quote.lines);
+  const end = quote.marked
+    ? body.length
+    : body.findLastIndex((line, at) => line && (at === 0 || !isForeign(at) || isRequestLike(line))) + 1;
+  const foreign = unwrap(body.filter((_, at) => at < end && isForeign(at)).join('\n'));
+  return [
+    ...foreign.split('\n').flatMap((line) => (line && isSuspect(line) ? ['', line] : [])),
+    '',
+    ...body.slice(end),
+  ];
 }
+
+/** A link, a button, or how and by when to answer. */
+const isRequestLike = (line: string): boolean =>
+  /^(?:|approve|reject|批准|拒绝|open the request:?|打开请求:?)$|^reply (?:with )?\W?approve|^请.{0,4}回复\W批准|(?:request|nobody answers).{0,40} expires|请求.{0,20}过期/.test(
+    bare(line.slice(0, LONGEST_LINE)),
+  );

@@ -52,10 +52,12 @@ export class SentText {
   /** Where each line of a quote comes from, and whether the quote as a whole is of a mail of ours. */
   compare(lines: readonly string[], header: string): { origins: Origin[]; isOurs: boolean } {
     const shared = new Set<string>();
+    let count = 0;
     let previous = wordsIn(header).slice(1 - RUN);
     const origins = lines.map((line): Origin => {
       const words = wordsIn(line);
       if (words.length === 0 || isEndOfLink(line)) return 'blank';
+      count += words.length;
       const carriedOn = runsOf([...previous, ...words]);
       for (const run of carriedOn) if (this.runs.has(run)) shared.add(run);
       previous = [...previous, ...words].slice(1 - RUN);
@@ -65,6 +67,8 @@ export class SentText {
       if (this.lines.has(words.join(' ')) || (known > 0 && known === runs.length)) return 'ours';
       return known > 1 ? 'altered' : 'other';
     });
-    return { origins, isOurs: shared.size >= Math.max(CHANCE, Math.min(this.shortestBody / 2, 3 * CHANCE)) };
+    // A quote that was cut down to a few lines is ours if most of what is left is.
+    const enough = Math.min(Math.max(CHANCE, Math.min(this.shortestBody / 2, 3 * CHANCE)), Math.max(count / 2, 1));
+    return { origins, isOurs: shared.size >= enough };
   }
 }

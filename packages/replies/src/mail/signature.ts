@@ -1,47 +1,50 @@
 import type { Context } from '../reading.ts';
 import { CHINESE_SIGN_OFFS } from '../words/chinese.ts';
 import { SIGN_OFFS } from '../words/english.ts';
-import { ADDRESS, anywhere, either, exactly, fold, LINK, LONGEST_LINE, list } from '../words/fold.ts';
-import { HEDGE, QUESTION, SHOP_TALK } from '../words/hedges.ts';
+import { ADDRESS, either, fold, LINK, LONGEST_LINE } from '../words/fold.ts';
+import { areNames, termsOf } from '../words/vocabulary.ts';
+import { LEGAL_FORM, POSTAL, ROLE, strangeToJobs, strangeToPlaces, strangeToSlogans, TRADE } from './card-words.ts';
 
 const SIGN_OFF = new RegExp(`(?:^|[,.!。] ?)${either([...SIGN_OFFS, ...CHINESE_SIGN_OFFS])}[,.!。]?$`, 'u');
 const PHONE = /(?<![\w.])\+?\(?\d[\d ().-]{5,20}\d(?: ?(?:x|ext\.?|转|#) ?\d{1,5})?/g;
+const DATE_OR_TIME =
+  /^\(?(?:20\d\d[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{1,4}|\d\d?\.?[03]0 ?- ?\d\d?\.?[03]0)(?: |$)/;
 const DOMAIN =
-  /(?<![\w.-])(?:[a-z0-9-]{1,63}\.){1,4}(?:com|org|net|io|dev|co|cn|uk|de|ai|tw|hk|example)\b(?:\/[\w/.-]{0,100})?|(?<!\w)@[\w.-]{2,30}/gi;
+  /(?<![\w.-])(?:[a-z0-9-]{1,63}\.){1,4}(?:com|org|net|io|dev|co|cn|uk|de|ai|tw|hk|nl|fr|ca|au|in|edu|gov|app|example)\b(?:\/[\w/.-]{0,100})?|(?<=(?:slack|twitter|github|x|teams):? )@[\w.-]{2,30}/gi;
 const LABEL =
-  /(?:\b(?:tel|telephone|phone|mobile|mob|cell|office|direct|fax|e-?mail|web|website|slack|linkedin|twitter|github|wechat|qq|geschäftsführer|vorstand|pronouns|address|main|work|desk|whatsapp|skype|teams|ph|dd|[a-fhmoptw])\b\.?|电话|電話|手机|手機|座机|传真|傳真|邮箱|信箱|邮件|网址|微信|邮编|地址|分机) ?[:：]?/gi;
-const PRONOUNS = /\b(?:he|she|they) ?\/ ?(?:him|her|them)(?: ?\/ ?\w+)?/gi;
-
-/** A job, a team, a company or a street. */
-const POSITION = anywhere(list`
-  lead | leader | manager | mgr | director | head | chief | officer | president | [se]?vp | c[etfoi]o | ciso | (?:co-?)?founder | owner | partner | engineer | developer | architect
-  analyst | administrator | specialist | consultant | coordinator | supervisor | controller | accountant | counsel | scientist | designer | associate | assistant | executive | sre | devops
-  engineering | operations | ops | platform | infrastructure | security | finance | accounting | accounts | technology | technologies | product | services | systems | solutions | software | reliability
-  team | group | department | dept | division | office | programme | program | board | chair | management | support | sales | labs? | university | bank | hq | headquarters
-  corp | corporation | inc | ltd | llc | llp | plc | gmbh | ag | co | company | limited | holdings | phd | mba | cpa | pmp
-  street | st | road | rd | avenue | ave | boulevard | blvd | lane | drive | way | square | place | suite | floor | building | [a-z]{2} \d{5} | [a-z]{1,2}\d[a-z\d]? \d[a-z]{2}
-`);
-const CHINESE_POSITION =
-  /(?:部|部门|组|中心|团队|处|科|室|公司|集团|科技|银行|研究院|事业群|平台|经理|总监|主管|主任|组长|部长|总裁|负责人|工程师|架构师|专家|专员|顾问|助理|会计|运维|研发|[号楼层座路街区市]|大厦|园)\)?$/;
-const JOB = /\b(?:lead|manager|director|officer|engineer|developer|architect|analyst|specialist|accountant)$/;
-const JOINERS = exactly(
-  list`of | and | for | the | at | de | van | von | der | la | in | on-call | \d+(?:st|nd|rd|th|[a-z])? | ios`,
-);
-const SURNAME =
+  /(?:\b(?:tel|telephone|phone|mobile|mob|cell|office|direct|fax|e-?mail|web|website|slack|linkedin|twitter|github|wechat|qq|pronouns|address|main|work|desk|whatsapp|skype|teams|ph|dd|[a-fhimoptw])\b\.?|(?:联系|办公|移动|电子|公司)?(?:电话|電話|手机|手機|座机|传真|傳真|邮箱|信箱|邮件|网址|微信|邮编|地址|分机))(?: ?[:：]|(?= ?\|))|[📞📱📧✉☎🌐📍]\uFE0F?/giu;
+const PRONOUNS = /\b(?:he|she|they) ?\/ ?(?:him|her|them)(?: ?\/ ?(?:his|hers|theirs))?/gi;
+const BETWEEN_PARTS =
+  /[|｜·•,，/()（）<>[\]*]| [-–—@] | at (?=\p{Lu})|^[-–—~]+|\s{2,}|(?<=\p{sc=Han}) (?![\dA-Z]\d*\s?[号座层楼]|[号座层楼])/u;
+const CHINESE_NAME =
   /^[王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦方白邹孟熊秦邱江尹薛段雷侯龙史陶黎贺顾毛郝龚邵万钱严武戴莫孔向汤張劉陳楊黃趙吳孫羅鄭葉蘇]\p{sc=Han}{1,2}$/u;
+/** Short names that do not begin as the long one does. */
+const NICKNAMES =
+  /^(?:robert bob|william bill|elizabeth (?:liz|beth)|anthony tony|edward ted|margaret peggy|rebecca becky)$/;
 
-export type SignatureLine = 'own name' | 'name' | 'position' | 'contact';
+/**
+ * What a part of a signature is. A `detail` (a job, a firm, a number, an address) shows by itself that it is one. A `field`
+ * (a team or a slogan) and a `place` are in known words, and a `name` is any few capitalised ones. Those three could as well
+ * be a limit, and need the others around them.
+ */
+type Part = 'own name' | 'job' | 'detail' | 'field' | 'place' | 'name';
+
+/** What stands above a line: nothing, the person's text, a sign-off or a rule, or the start of their signature. */
+export type Above = 'nothing' | 'text' | 'sign-off' | 'signature';
+
+const hasDetail = (parts: readonly Part[] = []): boolean => parts.includes('job') || parts.includes('detail');
 
 /** Knows one person's signature. */
 export class Signer {
   private readonly words: Set<string>;
   private readonly initials = new Set<string>();
+  private readonly domain: string;
 
   constructor({ names = [], address = '' }: Context) {
-    const all = [...names, address.split('@')[0] ?? ''].map(
-      (name) => fold(name.slice(0, 100)).match(/\p{sc=Han}+|\p{L}+/gu) ?? [],
-    );
+    const [mailbox = '', domain = ''] = address.toLowerCase().split('@');
+    const all = [...names, mailbox].map((name) => fold(name.slice(0, 100)).match(/\p{sc=Han}+|\p{L}+/gu) ?? []);
     this.words = new Set(all.flat());
+    this.domain = domain;
     for (const words of all) {
       const letters = words.map((word) => word.charAt(0));
       for (const initials of [...letters, letters.join(''), letters.toReversed().join('')]) this.initials.add(initials);
@@ -51,11 +54,10 @@ export class Signer {
 
   /** A display name is free text. Words in it that could be an answer are not taken for a name. */
   isName(text: string): boolean {
+    if (text.length > LONGEST_LINE) return false;
     const folded = fold(text).replace(/^[-–—~/ ]+|[.,。 ]+$| ?敬上$/g, '');
     if (!/^[\p{L} .,-]+$/u.test(folded) || /^(?:y|n|no|ok|yes|go|not|only|wait|staging)$/.test(folded)) return false;
-    return (folded.match(/\p{sc=Han}+|\p{L}+/gu) ?? []).every(
-      (word) => this.words.has(word) || this.initials.has(word),
-    );
+    return termsOf(folded).every((word) => this.words.has(word) || this.initials.has(word));
   }
 
   /** "Approved. – Dana" without the name. */
@@ -68,65 +70,108 @@ export class Signer {
     return signed ? line.slice(0, signed.index) + (/^[.!。！]/.exec(signed[0])?.[0] ?? '') : line;
   }
 
-  /** What a line would be in a signature, or nothing if it could not be in one. */
-  classify(line: string): SignatureLine | undefined {
-    if (line.length > LONGEST_LINE) return;
-    if (this.isName(line)) return 'own name';
+  /** How many of these lines, from the first, are a signature. */
+  linesSigned(lines: readonly string[], above: Above): number {
+    const rows: { at: number; parts: Part[] }[] = [];
+    for (const [at, line] of lines.entries()) {
+      if (!line) continue;
+      const parts = this.partsOf(line, at === 0 && above === 'sign-off');
+      // Where their name comes again, their client's signature starts, and says nothing for what they typed above it.
+      if (!parts || (at > 0 && parts[0] === 'own name')) break;
+      rows.push({ at, parts });
+    }
+    const [heading, next] = rows.flatMap(({ parts }) => parts);
+    // A name that we do not know may be theirs in another script, where it heads a job or a team.
+    const isAlias =
+      heading === 'name' &&
+      above !== 'signature' &&
+      (CHINESE_NAME.test(lines[0]?.split(/[ |｜]/)[0] ?? '') ? next !== undefined : next === 'job');
+    const opens =
+      heading === 'own name' ||
+      (above !== 'nothing' && (isAlias || hasDetail(rows[0]?.parts) || rows[0]?.parts.includes('own name')));
+    if (!opens) return 0;
+
+    const end = rows.findIndex(({ at, parts }, row) => {
+      if (hasDetail(parts) || (row === 0 && isAlias)) return false;
+      const [isUnder, isOver] = [rows.slice(0, row), rows.slice(row + 1)].map((some) =>
+        some.some(({ parts }) => hasDetail(parts)),
+      );
+      const isEnclosed = isOver && (isUnder || rows[row + 1]?.at === at + 1);
+      if (parts.includes('name')) return !isEnclosed;
+      return parts.includes('place') && !isEnclosed && !(isUnder && rows[row - 1]?.at === at - 1);
+    });
+    return (rows.slice(0, end < 0 ? undefined : end).at(-1)?.at ?? -1) + 1;
+  }
+
+  /** The parts of a line, or nothing if one of them has no place in a signature. */
+  private partsOf(line: string, invited: boolean): Part[] | undefined {
+    if (!line || line.length > LONGEST_LINE) return;
+    if (this.isName(line) || (invited && this.isNickname(line))) return ['own name'];
     // A Chinese company has its city in brackets, in the middle of its name.
-    let rest = line.replace(/(?<=\p{sc=Han})[（(](\p{sc=Han}{2,3})[）)](?=\p{sc=Han})/u, '$1');
-    rest = rest.replace(/\bIT\b/g, 'Technology');
+    const whole = line
+      .replace(/(?<=\p{sc=Han})[（(](\p{sc=Han}{2,3})[）)](?=\p{sc=Han})/u, '$1')
+      .replace(/\bIT\b/g, 'Technology')
+      .replace(/,(?= (?:Inc|Ltd|LLC)\b)/, '')
+      .replace(/^(?:geschäftsführer|vorstand):/i, 'Director |');
+    let rest = whole;
     for (const detail of [LINK, ADDRESS, DOMAIN, PRONOUNS]) rest = rest.replace(detail, '|');
-    rest = rest.replace(PHONE, (number) => (/^\d{4}-\d\d-\d\d|^\d+\.\d+\.\d{1,2}$/.test(number) ? number : '|'));
-    const contact = rest !== line;
-    const parts = (
-      contact || /^(?:地址|address|geschäftsführer|vorstand)/i.test(rest) ? rest.replace(LABEL, '|') : rest
-    )
-      .split(/[|｜·•,，/()（）<>[\]*]| [-–—@] |^[-–—~]+|\s{2,}|(?<=\p{sc=Han}) /u)
-      .map((part) => part.trim())
-      .filter((part) => !/^[\s.:;📞📱📧✉☎🌐]*\uFE0F?$/u.test(part));
-    const others = parts.filter((part) => !this.isName(part));
-    if (others.some((part) => HEDGE.test(fold(part)) || !isProper(part))) return;
-    if (others.length < parts.length)
-      return this.isName(parts[0] ?? '') || others.every(isPosition) ? 'own name' : undefined;
-    if (others.length === 0) return 'contact';
-    if (others.some(isPosition)) return SURNAME.test(others[0] ?? '') && others.length > 1 ? 'name' : 'position';
-    const [name = ''] = others;
-    return others.length <= 3 && (SURNAME.test(name) || /^(?:\p{Lu}[\p{L}.'’-]* ?){1,3}$/u.test(name))
-      ? 'name'
+    rest = rest.replace(PHONE, (number) => (DATE_OR_TIME.test(number) || /^\d{1,6}$/.test(number) ? number : '|'));
+    const contact: Part[] = rest === whole ? [] : ['detail'];
+    const texts = rest
+      .replace(LABEL, '|')
+      .split(BETWEEN_PARTS)
+      .map((text) => text.trim())
+      .filter((text) => /[^\s.:;]/.test(text));
+    const parts = texts.map((text, at) => this.partOf(text, texts[at - 1]));
+    return parts.every((part) => part !== undefined) && [...parts, ...contact].length > 0
+      ? [...parts, ...contact]
       : undefined;
+  }
+
+  private partOf(text: string, previous = ''): Part | undefined {
+    const folded = fold(text);
+    const fits = (words: string[], most: number) => areNames(words, text, most);
+    const strange = (part: string) => strangeToJobs(part).filter((word) => !this.isEmployer(word));
+    const words = termsOf(folded);
+    if (/[?!。;:]/.test(folded) || words.length === 0) return;
+    if (this.isName(text)) return 'own name';
+    // "Jen Lindqvist" for Jennifer, and "李四 Li Si".
+    const others = words.filter((word) => !this.words.has(word) && word.length > 1);
+    if (this.words.has(words.at(-1) ?? '') && words.length > 1 && fits(others, 1)) return 'own name';
+    if (CHINESE_NAME.test(previous) && this.isName(previous) && /^[a-z ]+$/.test(folded) && words.length === 2) {
+      if (fits(strange(folded), 2) && !ROLE.test(folded)) return 'own name';
+    }
+    if (LEGAL_FORM.test(folded) && fits(strange(folded.replace(LEGAL_FORM, '')), /^\w/.test(folded) ? 3 : 6))
+      return 'detail';
+    if (TRADE.test(folded) && fits(strange(folded.replace(TRADE, '')), 2)) return 'detail';
+    // "Head of Checkout" may name any team.
+    const [job = '', ...team] = folded.split(' of ');
+    if (ROLE.test(job) && strange(job).length === 0 && fits(strange(team.join(' ')), 2)) return 'job';
+    const street = folded.replace(new RegExp(POSTAL, 'gu'), ' ');
+    if (street !== folded && fits(termsOf(street), 3)) return 'detail';
+    if (words.some((word) => this.isEmployer(word)) && strange(folded).length === 0) return 'detail';
+    if (strangeToPlaces(folded).length === 0) return 'place';
+    if (/^[\p{Lu}\p{sc=Han}]/u.test(text) && (strange(folded).length === 0 || strangeToSlogans(folded).length === 0))
+      return 'field';
+    return /^\p{L}/u.test(folded) && fits(strange(folded), 3) ? 'name' : undefined;
+  }
+
+  /** "Harbor" for someone at harborfin.com. */
+  private isEmployer(word: string): boolean {
+    return (
+      word.length > 3 && this.domain.split('.').some((label, at, all) => at < all.length - 1 && label.startsWith(word))
+    );
+  }
+
+  /** One word under a sign-off, which begins as one of their names does. */
+  private isNickname(line: string): boolean {
+    const [word = '', ...more] = termsOf(fold(line));
+    const isShort = (name: string) => (name[0] === word[0] && word.length <= 5) || NICKNAMES.test(`${name} ${word}`);
+    return more.length === 0 && [...this.words].some(isShort) && areNames([word], line, 1);
   }
 }
 
-const isPosition = (part: string): boolean => POSITION.test(fold(part)) || CHINESE_POSITION.test(fold(part));
-
-/** Written as names are: capitalised, and with no punctuation of a sentence. */
-function isProper(part: string): boolean {
-  if (/[?？!！。;；:：]/.test(part)) return false;
-  if (/\p{sc=Han}/u.test(part)) return part.length <= 40 && (CHINESE_POSITION.test(fold(part)) || SURNAME.test(part));
-  const words = part.split(/[\s&]+/).filter(Boolean);
-  const known = (word: string) => JOINERS.test(word.toLowerCase()) || POSITION.test(word.toLowerCase());
-  // "Senior site reliability engineer" ends in the job.
-  const isJob = /^\p{Lu}/u.test(part) && JOB.test(part);
-  return isJob
-    ? words.length <= 6
-    : words.length <= 8 && words.every((word) => /^[\p{Lu}#]/u.test(word) || known(word));
-}
-
-/** A saying in quotation marks, with or without its author. */
-export const isMotto = (line: string): boolean =>
-  /^["“][^"“”]{10,150}["”](?: ?[-–—]+ ?[\p{L}. ]{3,40})?$/u.test(line) && isSlogan(line);
-
-/** Sets no limit, asks nothing and does not speak of the work. Only where it stands can show that it is a signature's. */
-export const isSlogan = (line: string): boolean =>
-  line.length <= 200 &&
-  !QUESTION.test(fold(line)) &&
-  !HEDGE.test(fold(line).replace(/\b(?:is|are|be|it|you|we)\b/g, '')) &&
-  !SHOP_TALK.test(fold(line));
-
 /** A Chinese letter is dated under its writer's name. */
 export const isDateline = (line: string): boolean => /^20\d\d ?年 ?\d\d? ?月 ?\d\d? ?日$/.test(line);
-
-export const isCompany = (line: string): boolean =>
-  /(?:\b(?:corp|inc|ltd|llc|gmbh|plc)\.?|公司|集团)$/.test(fold(line));
 
 export const endsInSignOff = (line: string): boolean => line.length <= LONGEST_LINE && SIGN_OFF.test(fold(line));

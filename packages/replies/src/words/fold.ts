@@ -29,9 +29,9 @@ export const fold = (text: string): string =>
 /** A long line that runs on in lower case was broken by the mail client, not by its writer. */
 export const unwrap = (text: string): string => text.replace(/\n(?<=[^\n]{54}[^\n.!?。]\n)(?=[a-z\p{sc=Han}])/gu, ' ');
 
-/** Chinese has no spaces, so each of its characters counts as a word. */
+/** Chinese has no spaces, so each of its characters counts as a word. So does a question mark or an emoji. */
 export const wordsOf = (folded: string): string[] =>
-  folded.match(/\p{sc=Han}|[^\p{sc=Han}\p{P}\p{S}\p{Z}\p{C}\p{M}]{1,200}/gu) ?? [];
+  folded.match(/[\p{sc=Han}\p{Extended_Pictographic}?]|[^\p{sc=Han}\p{P}\p{S}\p{Z}\p{C}\p{M}]{1,200}/gu) ?? [];
 
 export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
@@ -55,6 +55,9 @@ export const exactly = (patterns: readonly string[]): RegExp => new RegExp(`^${e
 
 export const LINK = /<?(?:https?:\/\/|mailto:|tel:|www\.)[!#-;=?-~]{1,2000}>?|\[(?:cid|image):[^\]\n]{0,200}\]/gi;
 export const ADDRESS = /(?<![\w.+=-])[\w.+=-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}/g;
+
+/** Folded, without links, and with the word "address" for each address. */
+export const bare = (text: string): string => fold(text.replace(LINK, ' ').replace(ADDRESS, 'address'));
 
 /** No signature, header or yes has a longer line. Past it, patterns are not tried, which keeps the time linear. */
 export const LONGEST_LINE = 400;
