@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { promisify } from 'node:util';
-import { gunzip, gzip } from 'node:zlib';
+import { gunzip, gzip, gzipSync } from 'node:zlib';
 import type { Event } from '@outerloop/core';
 import { type Listed, type ListQuery, mergePage, newestFirst, sha256 } from '@outerloop/event-store';
 import type { Shelf } from './shelf.ts';
@@ -14,6 +14,11 @@ export interface Indexed {
 export const FOLDERS = ['index', 'threads', 'blobs'];
 const END_OF_TIME = 9_999_999_999_999;
 
+/** Handing less than this to another thread costs more than packing it here. */
+const SMALL_FILE = 65_536;
+
+const pack = (content: string | Buffer) =>
+  content.length < SMALL_FILE ? gzipSync(content, { memLevel: 6 }) : promisify(gzip)(content);
 const threadName = (id: string) => `threads/${id.slice(0, 2)}/${id}.jsonl.gz`;
 const blobName = (hash: string) => `blobs/${hash.slice(0, 2)}/${hash}.gz`;
 const tagFolder = (tag: string) => `index/${sha256(tag).slice(0, 24)}`;
@@ -42,7 +47,7 @@ export class Archive {
   }
 
   async putBlob(hash: string, content: Buffer): Promise<void> {
-    await this.shelf.put(blobName(hash), await promisify(gzip)(content));
+    await this.shelf.put(blobName(hash), await pack(content));
   }
 
   deleteBlob(hash: string): Promise<void> {
@@ -118,6 +123,6 @@ export class Archive {
   }
 
   async #writeLines(name: string, values: readonly unknown[]): Promise<void> {
-    await this.shelf.put(name, await promisify(gzip)(values.map((value) => `${JSON.stringify(value)}\n`).join('')));
+    await this.shelf.put(name, await pack(values.map((value) => `${JSON.stringify(value)}\n`).join('')));
   }
 }

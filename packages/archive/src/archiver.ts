@@ -1,6 +1,7 @@
 import { fold, HOUR_MS, laneOf, tags } from '@outerloop/core';
 import type { Listed } from '@outerloop/event-store';
 import pLimit from 'p-limit';
+import { Archive } from './archive.ts';
 import { type ArchivedStore, NEWEST } from './archived-store.ts';
 import { blobsOf, indexed } from './logs.ts';
 
@@ -22,11 +23,14 @@ export async function archiveEnded(store: ArchivedStore, { agents, afterMs, sign
   let after: Listed | undefined;
   while (!signal?.aborted) {
     const page = await store.listInRedis({ any, until, after, limit: BATCH });
-    const copied = await limit.map(page, ({ id }) => copy(store, id, until));
+    const copied = await store.archive.shelf.together((shelf) =>
+      limit.map(page, ({ id }) => copy(store, new Archive(shelf), id, until)),
+    );
     const batch = copied.filter((entry) => entry !== undefined);
     await raiseNewest(store, until);
     await store.archive.index(batch.map(({ id, tags }) => ({ id, tags })));
-    const removed = await limit.map(batch, async ({ id, tags, length, lane, blobs }) => {
+    // Redis syncs its log once for the removals that reach it together.
+    const removed = await pLimit(256).map(batch, async ({ id, tags, length, lane, blobs }) => {
       // A blob that a live thread shares is simply read from the archive from now on.
       for (const hash of blobs) await store.records.deleteBlob(hash);
       return store.remove(id, { length, lane, tags: Object.keys(tags) });
@@ -38,16 +42,16 @@ export async function archiveEnded(store: ArchivedStore, { agents, afterMs, sign
   return moved;
 }
 
-async function copy(store: ArchivedStore, id: string, until: number) {
+async function copy(store: ArchivedStore, archive: Archive, id: string, until: number) {
   const events = await store.read(id);
   if ((events.at(-1)?.at ?? until + 1) > until) return;
   const thread = fold(id, events);
   const blobs = blobsOf(events);
   for (const hash of blobs) {
     const content = await store.records.blob(hash);
-    if (content) await store.archive.putBlob(hash, content);
+    if (content) await archive.putBlob(hash, content);
   }
-  await store.archive.putThread(id, events);
+  await archive.putThread(id, events);
   return { ...indexed(thread), length: events.length, lane: laneOf(thread), blobs };
 }
 

@@ -3,10 +3,10 @@ import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { FORMAT } from '@outerloop/core';
-import type { Client, RedisStore } from '@outerloop/event-store';
+import { type Client, gatherWrites, type RedisStore, unavailable } from '@outerloop/event-store';
 import { FOLDERS } from './archive.ts';
 import { ArchivedStore } from './archived-store.ts';
-import { EXPORT_FORMAT, type Line } from './backup-format.ts';
+import { EXPORT_FORMAT, type Line, STREAM_BYTES } from './backup-format.ts';
 import { scan, threadIdsIn } from './logs.ts';
 
 export interface Progress {
@@ -28,16 +28,24 @@ export async function exportTo(
   const done = { threads: 0, keys: 0, archived: 0 };
   async function* text() {
     let count = 0;
+    let gathered = '';
     for await (const line of lines(store, done)) {
       count++;
-      yield `${JSON.stringify(line)}\n`;
+      gathered += `${typeof line === 'string' ? line : JSON.stringify(line)}\n`;
       onProgress?.(done);
+      if (gathered.length < STREAM_BYTES) continue;
+      yield gathered;
+      gathered = '';
     }
-    yield `${JSON.stringify({ end: count })}\n`;
+    yield `${gathered}${JSON.stringify({ end: count })}\n`;
   }
   const partial = `${file}.partial`;
   try {
-    await pipeline(text, createGzip({ level: 3 }), createWriteStream(partial, { mode: 0o600, flush: true }));
+    await pipeline(
+      text,
+      createGzip({ level: 3, chunkSize: STREAM_BYTES }),
+      createWriteStream(partial, { mode: 0o600, flush: true }),
+    );
     await rename(partial, file);
   } finally {
     await rm(partial, { force: true });
@@ -46,14 +54,17 @@ export async function exportTo(
 }
 
 /** Threads come first. What a log refers to was written before it, and so is found later, in Redis or the archive. */
-async function* lines(store: RedisStore, done: Progress): AsyncGenerator<Line> {
+async function* lines(store: RedisStore, done: Progress): AsyncGenerator<Line | string> {
   const { client, prefix } = store;
   yield { outerloopExport: EXPORT_FORMAT, eventFormat: FORMAT, takenAt: new Date(store.now()).toISOString() };
   for await (const ids of threadIdsIn(store)) {
-    for (const line of await Promise.all(ids.map(async (thread) => ({ thread, events: await store.read(thread) })))) {
-      if (line.events.length === 0) continue;
+    gatherWrites(client);
+    const logs = await Promise.all(ids.map((id) => client.lrange(store.keys.log(id), 0, -1))).catch(unavailable);
+    for (const [index, log] of logs.entries()) {
+      if (log.length === 0) continue;
       done.threads++;
-      yield line;
+      // The events are JSON already.
+      yield `{"thread":"${ids[index]}","events":[${log.join()}]}`;
     }
   }
   for (const match of [`${prefix}:*`, `{${prefix}[:}]*`]) {

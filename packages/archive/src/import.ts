@@ -59,7 +59,7 @@ export async function importFrom(
 /** Reads the whole file before anything is written, and resolves to when it was taken. */
 async function check(file: string, store: RedisStore): Promise<string> {
   let takenAt = '';
-  for await (const line of readLines(file)) {
+  for await (const line of readLines(file, { skipThreads: true })) {
     if ('takenAt' in line) takenAt = line.takenAt;
     if ('key' in line && !/^(\*:|\{\*[:}])/.test(line.key))
       throw new Refusal('invalid', `${file} holds a key outside its prefix.`);

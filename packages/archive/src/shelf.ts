@@ -4,12 +4,15 @@ import { dirname, join, resolve } from 'node:path';
 import { messageOf, Refusal } from '@outerloop/core';
 import type { ArchiveSettings } from '@outerloop/sdk';
 import { AwsClient } from 'aws4fetch';
+import pLimit from 'p-limit';
 
 /** Named bytes. Names are ours: lower-case letters, digits, `-`, `.` and `/`. */
 export interface Shelf {
   get(name: string): Promise<Buffer | undefined>;
   /** Resolves once the bytes are safe, and whole. */
   put(name: string, content: Uint8Array): Promise<void>;
+  /** Gives `work` a shelf whose puts are safe only once this resolves, which costs less for many. */
+  together<T>(work: (shelf: Shelf) => Promise<T>): Promise<T>;
   delete(name: string): Promise<void>;
   /** The names under a folder, at any depth. Not every S3 server lists them in order. */
   list(folder: string): AsyncIterable<string>;
@@ -24,16 +27,30 @@ function unreachable(cause: unknown): never {
   throw new Refusal('unavailable', `The archive is not available: ${messageOf(cause)}`, { cause });
 }
 
-function folderShelf(root: string): Shelf {
-  const unlessMissing = (error: NodeJS.ErrnoException) => (error.code === 'ENOENT' ? undefined : unreachable(error));
-  async function write(path: string, content: Uint8Array) {
-    const temporary = join(dirname(path), `.${randomUUID()}`);
-    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    await writeFile(temporary, content, { flush: true });
-    await rename(temporary, path);
-    const folder = await open(dirname(path));
+async function syncFolders(paths: Iterable<string>): Promise<void> {
+  for (const path of paths) {
+    const folder = await open(path);
     await folder.sync().finally(() => folder.close());
   }
+}
+
+/** Writes a file whole or not at all, and gives the folders that must be synced before it is safe. */
+async function writeWhole(path: string, content: Uint8Array): Promise<string[]> {
+  const folders = [dirname(path)];
+  const temporary = join(dirname(path), `.${randomUUID()}`);
+  const write = () => writeFile(temporary, content, { flush: true });
+  await write().catch(async (error) => {
+    if (error.code !== 'ENOENT') throw error;
+    const made = (await mkdir(dirname(path), { recursive: true, mode: 0o700 })) ?? path;
+    for (let folder = dirname(path); folder.startsWith(made); folder = dirname(folder)) folders.push(dirname(folder));
+    await write();
+  });
+  await rename(temporary, path);
+  return folders;
+}
+
+function folderShelf(root: string, makeSafe = syncFolders): Shelf {
+  const unlessMissing = (error: NodeJS.ErrnoException) => (error.code === 'ENOENT' ? undefined : unreachable(error));
   async function* list(folder: string): AsyncGenerator<string> {
     const entries = (await readdir(join(root, folder), { withFileTypes: true }).catch(unlessMissing)) ?? [];
     for (const entry of entries.filter(({ name }) => isShelfName(name))) {
@@ -43,7 +60,19 @@ function folderShelf(root: string): Shelf {
   }
   return {
     get: (name) => readFile(join(root, name)).catch(unlessMissing),
-    put: (name, content) => write(join(root, name), content).catch(unreachable),
+    put: (name, content) => writeWhole(join(root, name), content).then(makeSafe).catch(unreachable),
+    async together(work) {
+      const changed = new Set<string>();
+      const result = await work(
+        folderShelf(root, async (folders) => {
+          for (const folder of folders) changed.add(folder);
+        }),
+      );
+      await pLimit(8)
+        .map(changed, (folder) => makeSafe([folder]))
+        .catch(unreachable);
+      return result;
+    },
     delete: (name) => rm(join(root, name), { force: true }).catch(unreachable),
     list,
   };
@@ -81,6 +110,9 @@ function bucketShelf(settings: ArchiveSettings, env: NodeJS.ProcessEnv): Shelf {
   return {
     get: (name) => call('GET', `/${prefix}${name}`),
     put: async (name, content) => void (await call('PUT', `/${prefix}${name}`, content)),
+    together(work) {
+      return work(this);
+    },
     delete: async (name) => void (await call('DELETE', `/${prefix}${name}`)),
     async *list(folder) {
       const query = new URLSearchParams({ 'list-type': '2', prefix: `${prefix}${folder}/` });

@@ -59,6 +59,8 @@ describe('an export', () => {
 
   test.each([
     ['cut short', (bytes) => bytes.subarray(0, -40), 'cannot be read'],
+    ['without its checksum', (bytes) => bytes.subarray(0, -8), 'cannot be read'],
+    ['damaged', (bytes) => Buffer.concat([bytes.subarray(0, -8), Buffer.alloc(8)]), 'cannot be read'],
     ['missing a line', (bytes) => gzipSync(String(gunzipSync(bytes)).replace(/\n.*/, '')), 'is cut short'],
     [
       'of a newer format',
