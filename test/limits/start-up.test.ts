@@ -93,6 +93,8 @@ test('past its memory limit Redis still lets every service start, and finish a t
   await expect(as('shop').start(SMALL)).rejects.toThrow('memory limit');
   const ended = await as('lead').answer(requests[0].id, { decision: 'approve' }, { wait: 20 });
   expect([ended.result.summary, (await runtime.workers()).get('refunds')]).toEqual(['The refund succeeded.', 1]);
+  await as('admin').stopAgent('refunds');
+  expect(await runtime.setup.store.stopped()).toEqual(['refunds']);
 
   // Queues that cannot move a job must not ask again without a pause.
   const refused = async () => Number(/errorstat_OOM:count=(\d+)/.exec(await own.client.info('errorstats'))[1]);

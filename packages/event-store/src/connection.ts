@@ -104,7 +104,7 @@ export function gatherWrites(client: Client): void {
   setImmediate(() => socket.uncork());
 }
 
-type Argument = string | number;
+type Argument = string | number | Buffer;
 export type RunScript = <T>(name: keyof typeof SCRIPTS, keys: string[], args: Argument[]) => Promise<T>;
 
 export function defineScripts(client: Client): RunScript {

@@ -102,12 +102,12 @@ export class RedisStore implements Store {
     if (outcome === 'ok' || outcome === 'unleased') {
       await this.#replicas.confirm({
         key,
-        position: (write.replace ? 0 : write.length) + write.events.length - 1,
-        start: startOf(last),
+        at: (write.replace ? 0 : write.length) + write.events.length - 1,
+        text: startOf(last),
       });
     } else if (write.length === 0) {
       // A duplicate start is acknowledged too, and the first may have been refused for want of replicas.
-      await this.#replicas.confirm({ key, position: 0, start: '' });
+      await this.#replicas.confirm({ key, at: 0, text: '' });
     }
     return outcome;
   }
@@ -115,7 +115,7 @@ export class RedisStore implements Store {
   async confirm(id: string, log: readonly Event[]): Promise<void> {
     await this.#vitals.refresh();
     if (!this.#replicas.needed || !(await this.holds(id))) return;
-    await this.#replicas.confirm({ key: this.keys.log(id), position: log.length - 1, start: startOf(log.at(-1)) });
+    await this.#replicas.confirm({ key: this.keys.log(id), at: log.length - 1, text: startOf(log.at(-1)) });
   }
 
   #append(id: string, write: Append): Promise<Appended> {
@@ -262,14 +262,18 @@ export class RedisStore implements Store {
 
   /** Each partition has its own copy of the switch, which its appends check. */
   async setStopped(agent: string, stopped: boolean): Promise<void> {
-    await this.#inEachPartition((partition) =>
-      this.client[stopped ? 'sadd' : 'srem'](this.keys.stopped(partition), agent).catch(unavailable),
-    );
+    await this.#vitals.refresh();
+    await this.#inEachPartition(async (partition) => {
+      const key = this.keys.stopped(partition);
+      if (!stopped) return this.client.hdel(key, agent).catch(unavailable);
+      await this.#run('write', [key], ['hset', agent, 'on']);
+      if (this.#replicas.needed) await this.#replicas.confirm({ key, at: agent, text: 'on' });
+    });
   }
 
   async stopped(): Promise<string[]> {
     const sets = await this.#inEachPartition((partition) =>
-      this.client.smembers(this.keys.stopped(partition)).catch(unavailable),
+      this.client.hkeys(this.keys.stopped(partition)).catch(unavailable),
     );
     return [...new Set(sets.flat())].sort();
   }

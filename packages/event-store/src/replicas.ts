@@ -8,25 +8,27 @@ const TRIES = 4;
 /**
  * WAIT covers only what its own connection wrote to the server that it is talking to, and a failover or a moved slot
  * may have come since the write. So this checks that each write is there, and writes it again, just before the WAIT.
- * KEYS: lists or strings. ARGV: for each, a position in the list and the text that must start it.
+ * KEYS: strings, lists or hashes. ARGV: for each, a position or a field, and text that the value there must hold.
  */
 const TOUCH = `#!lua flags=allow-oom
+local CALLS = { list = {'LINDEX', 'LSET'}, hash = {'HGET', 'HSET'} }
 local found = {}
 for i, key in ipairs(KEYS) do
-  local position, start = ARGV[i * 2 - 1], ARGV[i * 2]
+  local at, text = ARGV[i * 2 - 1], ARGV[i * 2]
+  local calls = CALLS[redis.call('TYPE', key).ok]
   local value
-  if position == '' then value = redis.call('GETRANGE', key, 0, #start) else value = redis.call('LINDEX', key, position) end
-  found[i] = value and value ~= '' and string.sub(value, 1, #start) == start and 1 or 0
-  if found[i] == 1 and position == '' then redis.call('APPEND', key, '')
-  elseif found[i] == 1 then redis.call('LSET', key, position, value) end
+  if calls then value = redis.call(calls[1], key, at) else value = redis.call('GETRANGE', key, 0, #text) end
+  found[i] = value and value ~= '' and string.find(value, text, 1, true) and 1 or 0
+  if found[i] == 1 and calls then redis.call(calls[2], key, at, value)
+  elseif found[i] == 1 then redis.call('APPEND', key, '') end
 end
 return found`;
 
-/** A string that starts with `start`, or an element of a list that does. */
+/** A string that starts with `text`, or a list's element or a hash's field `at` that holds it. */
 export interface Written {
   key: string;
-  position?: number;
-  start: string;
+  at?: number | string;
+  text: string;
 }
 
 /** Waits for replicas. Writes to one partition that are ready together share a WAIT. */
@@ -64,7 +66,7 @@ export class Replicas {
 
   async #wait(writes: Written[]): Promise<number[]> {
     const keys = writes.map(({ key }) => key);
-    const args = writes.flatMap(({ position = '', start }) => [position, start]);
+    const args = writes.flatMap(({ at = '', text }) => [at, text]);
     let trouble: unknown;
     for (let tries = 1; tries <= TRIES; tries++) {
       const pipeline = this.client.pipeline().eval(TOUCH, keys.length, ...keys, ...args);

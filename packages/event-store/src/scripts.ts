@@ -37,8 +37,8 @@ if length ~= plan.length or string.sub(last, 8, 7 + #plan.lastId) ~= plan.lastId
 end
 if plan.mode and plan.mode ~= 'take' and holder ~= plan.token then return 'lease_lost' end
 if plan.stop then
-  local stopped = redis.call('SMISMEMBER', KEYS[plan.stop], plan.agent, '*')
-  if stopped[1] + stopped[2] > 0 then return 'stopped' end
+  local stopped = redis.call('HMGET', KEYS[plan.stop], plan.agent, '*')
+  if stopped[1] or stopped[2] then return 'stopped' end
 end
 
 if plan.replace then redis.call('DEL', KEYS[1]) end
@@ -145,6 +145,10 @@ for _, index in ipairs(query.any) do
   end
 end
 return found`,
+
+  /** Any write that must not be refused when Redis is full. KEYS: its key. ARGV: the command, and its other arguments. */
+  write: `${EVEN_WHEN_FULL}
+return redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2))`,
 
   /** KEYS: a record. ARGV: expected, next (both empty for absence), a lifetime or 0. */
   swap: `${EVEN_WHEN_FULL}
