@@ -77,7 +77,8 @@ async function openMailbox({ old = 0, delayMs }) {
 async function overImap(mailbox, [first, rest], watch, reached, told) {
   rest.forEach(mailbox.deliver);
   const rate = await together(rest.length, watch, told);
-  return { ...(await alone(first, mailbox.deliver, reached, told)), ...rate };
+  // The pause lets the client go back to IDLE, where a reply usually finds it.
+  return { ...(await alone(first, mailbox.deliver, reached, told, 300)), ...rate };
 }
 
 const oneThenAll = async ([first, rest], work, reached, finished = reached) => ({

@@ -1,6 +1,7 @@
 // What Outerloop and its baselines both stand on. Every server is on loopback, and only addresses are used, no names.
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import { setTimeout as pause } from 'node:timers/promises';
 import { createTransport } from 'nodemailer';
 import { SMTPServer } from 'smtp-server';
 
@@ -54,9 +55,10 @@ export function counter() {
 }
 
 /** The median time from `work` to `reached`, for one item at a time. Each is `finished` before the next. */
-export async function alone(items, work, reached, finished = reached) {
+export async function alone(items, work, reached, finished = reached, pauseMs = 0) {
   const times = [];
   for (const item of items) {
+    if (pauseMs) await pause(pauseMs);
     const began = performance.now();
     const timed = reached.after(1).then(() => times.push(performance.now() - began));
     await Promise.all([timed, finished.after(1), work(item)]);

@@ -8,7 +8,7 @@ const redis = useRedis();
 const withBoss = { ...people, boss: { email: 'boss@example.com', roles: ['board'] } };
 const asking = (more) => ({ tool: { policy: () => ({ ask: 'finance', ...more }) } });
 
-const bounceOf = (mail, action) => ({
+const bounceOf = (mail, action, returned = `text/rfc822-headers\n\nMessage-ID: ${mail.messageId}`) => ({
   envelope: { from: '', to: email.from },
   raw: `From: MAILER-DAEMON@mx.example.com
 To: ${email.from}
@@ -28,9 +28,7 @@ Action: ${action}
 Status: ${action === 'failed' ? 5 : 4}.1.1
 
 --b
-Content-Type: text/rfc822-headers
-
-Message-ID: ${mail.messageId}
+Content-Type: ${returned}
 
 --b--
 `,
@@ -191,6 +189,21 @@ test('a flood becomes a digest, in which each request has its own address and on
   expect(await statuses()).toEqual(Array(5).fill('open'));
   await world.mail.send({ from: LEAD, to: addresses()[0], text: 'approve' });
   expect(await statuses()).toEqual(['approved', 'open', 'open', 'open', 'open']);
+});
+
+test.each(['is refused', 'bounces'])('a digest that %s fails each request that it lists', async (how) => {
+  const config = { people: { lead: people.lead }, notifications: { digest: { after: 1, everyMs: 100 } } };
+  let isGone = false;
+  const world = await startWorld(redis, { config, sink: { refuse: () => (isGone ? 550 : undefined) } });
+  await (await world.ask()).mailTo(LEAD);
+  isGone = how === 'is refused';
+  const listed = await Promise.all([1, 2, 3].map(() => world.ask()));
+  const failures = async () => {
+    for (const digest of world.mail.matching({ kind: 'digest' }))
+      await world.mail.send(bounceOf(digest, 'failed', `message/rfc822\n\n${digest.raw}`));
+    return (await Promise.all(listed.map((request) => request.events('notification_failed')))).flat();
+  };
+  await expect.poll(failures).toMatchObject(Array(3).fill({ to: 'lead', channel: 'email' }));
 });
 
 test('a notice reaches a role, with its link intact, and a sign-in link never enters a thread', async () => {

@@ -1,10 +1,9 @@
-import { findRequest, threadIdOf } from '@outerloop/core';
+import { threadIdOf } from '@outerloop/core';
 import { type Bounce, readBounce, readMail } from '@outerloop/replies';
-import { routesOf } from '../contacts.ts';
 import { EMAIL, type Notifier } from '../context.ts';
-import { keyFor, note } from '../in/answers.ts';
-import { requestKey } from '../out/ledger.ts';
-import { codesIn, lookUp, SECRET, type Ticket } from '../tickets.ts';
+import { noteBounce } from '../in/bounces.ts';
+import { MOST_ENTRIES } from '../out/digests.ts';
+import { codesIn, lookUp, SECRET } from '../tickets.ts';
 import { OWN_HEADER } from './carrier.ts';
 import { type Mail, recipientsOf } from './mail.ts';
 import { confirmWork, takeMailAsWork, tellOfStrayAnswer } from './new-work.ts';
@@ -61,45 +60,37 @@ async function sort(notifier: Notifier, settings: MailSettings, mail: Mail): Pro
     : takeMailAsWork(notifier, settings, mail);
 }
 
-async function ticketsFor(notifier: Notifier, secrets: string[]): Promise<Held[]> {
-  const found = [...new Set(secrets)].slice(0, MOST_SECRETS).map(async (secret) => {
+async function ticketsFor(notifier: Notifier, secrets: string[], most = MOST_SECRETS): Promise<Held[]> {
+  const found = [...new Set(secrets)].slice(0, most).map(async (secret) => {
     const ticket = await lookUp(notifier, SECRET, secret);
     return ticket ? [{ secret, ticket }] : [];
   });
   return (await Promise.all(found)).flat();
 }
 
-/** A bounce counts only if it returns a request's secret, which it does in the headers of the mail that it quotes. */
+/**
+ * A bounce counts only if it returns a request's secret, which it does in the headers of the mail that it quotes. A
+ * digest has its secrets in its body, where quoted-printable may have broken their lines.
+ */
 async function takeBounce(notifier: Notifier, mail: Mail, { permanent, recipients }: Bounce): Promise<string> {
   if (!permanent) return 'delayed';
   const { parsed, raw } = mail;
-  const texts = [...recipientsOf(mail), parsed.subject, parsed.text, raw.toString('latin1', 0, 1 << 20)];
-  const [held] = await ticketsFor(
-    notifier,
-    texts.flatMap((text) => codesIn(SECRET, text)),
+  const returned = raw.toString('latin1', 0, 1 << 20).replace(/=\r?\n/g, '');
+  const secrets = [...recipientsOf(mail), parsed.subject, parsed.text, returned].flatMap((text) =>
+    codesIn(SECRET, text),
   );
-  const { requestId = '', person = '' }: Partial<Ticket> = held?.ticket ?? {};
-  const thread = requestId ? await notifier.runtime.threads.find(threadIdOf(requestId)) : undefined;
-  const request = thread && findRequest(thread, requestId);
-  const isMailed = routesOf(notifier.config, person).some(({ channel }) => channel === EMAIL);
-  if (request?.status !== 'open' || !isMailed || request.votes.some((vote) => vote.person === person)) {
-    notifier.log.warn({ recipients }, 'A mail bounced.');
-    return 'bounce';
-  }
-  const reason = notifier.runtime.setup.redact.text(
-    `The mail bounced${recipients[0] ? ` at ${recipients[0].slice(0, 200)}` : ''}.`,
+  const held = await ticketsFor(notifier, secrets, MOST_SECRETS + MOST_ENTRIES);
+  const person = held[0]?.ticket.person;
+  const isDigest = new RegExp(`^${OWN_HEADER}: digest`, 'im').test(returned);
+  const reason = `The mail bounced${recipients[0] ? ` at ${recipients[0].slice(0, 200)}` : ''}.`;
+  const noted = await Promise.all(
+    held
+      .slice(0, isDigest ? undefined : 1)
+      .map(
+        ({ ticket: { requestId, person: theirs } }) =>
+          requestId && theirs === person && noteBounce(notifier, { requestId, person, channel: EMAIL, reason }),
+      ),
   );
-  await note(
-    notifier,
-    { key: keyFor('bounce', requestId, person), requestId, person, channel: EMAIL, cause: 'bounce' },
-    {
-      type: 'notification_failed',
-      actor: 'notifier',
-      key: requestKey(request, person),
-      channel: EMAIL,
-      to: person,
-      reason,
-    },
-  );
+  if (!noted.some(Boolean)) notifier.log.warn({ recipients }, 'A mail bounced.');
   return 'bounce';
 }

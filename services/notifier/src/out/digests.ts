@@ -1,11 +1,13 @@
-import { openRequest } from '@outerloop/core';
+import { clip, openRequest, type Request } from '@outerloop/core';
 import { sha256 } from '@outerloop/event-store';
 import type { Queue } from 'bullmq';
+import { routesOf } from '../contacts.ts';
 import { DAY_MS, type Letter, type Notifier } from '../context.ts';
+import { noteBounce } from '../in/bounces.ts';
 import { readerFor } from '../wording/reader.ts';
 import { sendDirect } from './direct.ts';
 
-const MOST_ENTRIES = 50;
+export const MOST_ENTRIES = 50;
 
 interface Row {
   title: string;
@@ -66,8 +68,14 @@ export class Digests {
       const sections = [{ text: words.digestWhy }];
       const link = { label: words.openConsole, url: publicUrl };
       const message = { key, kind: 'digest', language, title: words.digest(entries.length), sections, link } as const;
-      if (entries.length > 0) await sendDirect(this.notifier, person, { message, person, entries });
+      const refusal = entries.length > 0 && (await sendDirect(this.notifier, person, { message, person, entries }));
+      if (refusal) await Promise.all(entries.map(({ request }) => request && this.#refused(request, person, refusal)));
       await Promise.all(page.map(([row]) => store.records.setRow(`digest:${person}`, row, null)));
     }
+  }
+
+  async #refused({ id: requestId }: Request, person: string, why: string): Promise<void> {
+    for (const { channel } of routesOf(this.notifier.config, person))
+      await noteBounce(this.notifier, { requestId, person, channel, reason: clip(why, 500) });
   }
 }
