@@ -128,6 +128,11 @@ test('a thread is started, followed live, read as the model saw it, forked and c
 
   await timeline.getByRole('button', { name: 'Context' }).last().click();
   expect(await page.getByRole('dialog').locator('pre').last().textContent()).toBe(model.requests[1].context);
+  await page.keyboard.press('Escape');
+  await press(page, 'Fork');
+  await press(page, 'Back');
+  expect(await page.locator(':focus').innerText()).toBe('Fork');
+  await timeline.getByRole('button', { name: 'Context' }).last().click();
   await press(page, 'Fork and decide again');
   await page.getByLabel('Prompt').fill('Be brief.');
   await press(page.getByRole('dialog'), 'Fork');
@@ -195,6 +200,18 @@ test('a long search says that it is still looking, and goes on by itself', async
   await held[0].continue();
   await sees(page, 'the needle');
   await page.getByRole('status').waitFor({ state: 'detached' });
+});
+
+test('in Chinese, a request tells a requester who holds its role why they may not answer', async () => {
+  const { as, host } = await startRouter(redis, {
+    agents: [refundsAgent({ tool: { run: () => Promise.reject(new Error()) } }).agent],
+  });
+  const [own, unknown] = [await as('lead').start(LARGE, { wait }), await as('lead').start(SMALL, { wait })];
+  const page = await open(`${await signInLink(host, 'lead')}/requests/${own.requests[0].id}`, { locale: 'zh-CN' });
+  await press(page, '登录');
+  await sees(page, '这是您发起的');
+  await page.goto(page.url().replace(own.requests[0].id, unknown.requests[0].id));
+  await page.getByRole('heading', { name: '此操作是否已发生？Refund 1 USD on order 2' }).waitFor();
 });
 
 test('a thread says so when nobody can answer its request', async () => {

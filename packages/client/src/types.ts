@@ -3,6 +3,8 @@ import type { FailureKind, Json, Metrics, Phase, Principal, RequestView, ThreadV
 export type { Answer, Metrics, Phase, PublicEvent as ThreadEvent } from '@outerloop/core';
 
 export type OpenRequest = RequestView & {
+  /** Why a question is asked: `agent` where the words are the agent's own. */
+  cause?: string | undefined;
   /** It is open, and too few people may answer for it ever to be settled. */
   unanswerable: boolean;
 };
@@ -76,6 +78,8 @@ export type Request = OpenRequest &
   Pick<ThreadView, 'agent' | 'goal' | 'requester' | 'requestedBy'> & {
     threadId: string;
     mayAnswer: boolean;
+    /** Why this person may not, while it is open. */
+    whyNot?: string;
   };
 
 export interface Agent {

@@ -1,6 +1,7 @@
 import { createClient, type Me, OuterloopError, type PageEnd } from '@outerloop/client';
 import { MutationCache, QueryCache, QueryClient, useInfiniteQuery, useMutation, useQuery } from '@tanstack/react-query';
 import { createContext, useContext, useEffect, useState } from 'react';
+import { worded } from './words/requests.ts';
 
 const POLL_MS = 5_000;
 export const BASE = new URL('.', location.href).href;
@@ -87,9 +88,10 @@ export const useAgents = () => useQuery({ queryKey: ['agents'], queryFn: api.age
 export const useRequests = () =>
   usePages(['requests'], async (cursor) => {
     const { requests, ...end } = await api.requests({ cursor });
-    return { items: requests, ...end };
+    return { items: requests.map(worded), ...end };
   });
 export const useAttention = () =>
   useQuery({ queryKey: ['attention'], queryFn: api.attention, enabled: useMe().oversees, refetchInterval: 10_000 });
-export const useRequest = (id: string) => useQuery({ queryKey: ['request', id], queryFn: () => api.request(id) });
+export const useRequest = (id: string) =>
+  useQuery({ queryKey: ['request', id], queryFn: () => api.request(id).then(worded) });
 export const useThread = (id: string) => useQuery({ queryKey: ['thread', id], queryFn: () => api.thread(id) });

@@ -19,8 +19,8 @@ const FORMATS: Record<keyof typeof t.metrics, (value: number) => string> = {
 };
 const VERSION_COLORS = ['indigo', 'teal', 'orange', 'grape', 'cyan', 'lime', 'pink'];
 const FAILURE_COLORS = { perception: 'yellow', reasoning: 'grape', tool: 'red', state: 'cyan', goal: 'gray' };
-/** For the top label of an axis. */
-const ROOM = { margin: { top: 16, right: 8 } };
+/** A name for the keyboard's stop, and room for the top label of an axis. */
+const chart = (name: string) => ({ 'aria-label': name, margin: { top: 16, right: 8 } });
 const KINDS = Object.entries(FAILURE_COLORS).map(([name, color]) => ({
   name: name as keyof Metrics['failures'],
   label: t.failures[name as keyof Metrics['failures']],
@@ -68,7 +68,6 @@ export default function Charts({ metrics, hourly }: { metrics: AgentMetrics; hou
     h: 150,
     mt: 'sm',
     type: 'stacked',
-    barChartProps: ROOM,
     valueFormatter: number,
     yAxisProps: { width: 44, allowDecimals: false, interval: 0 },
   } as const;
@@ -91,14 +90,19 @@ export default function Charts({ metrics, hourly }: { metrics: AgentMetrics; hou
           <Key
             items={versions.map(({ label, color, total }) => ({ color, label: `${label}: ${number(total.threads)}` }))}
           />
-          <BarChart {...bars} data={byVersion('threads')} series={series} />
+          <BarChart {...bars} barChartProps={chart(t.agents.ended)} data={byVersion('threads')} series={series} />
         </Panel>
         <Panel
           title={t.agents.failures}
           aside={figure(number(KINDS.reduce((sum, { name }) => sum + total.failures[name], 0)))}
         >
           <Key items={failed} />
-          <BarChart {...bars} data={rows((index) => points[index]?.failures)} series={KINDS} />
+          <BarChart
+            {...bars}
+            barChartProps={chart(t.agents.failures)}
+            data={rows((index) => points[index]?.failures)}
+            series={KINDS}
+          />
         </Panel>
       </SimpleGrid>
       <SimpleGrid cols={{ base: 1, xs: 2, lg: 3 }}>
@@ -114,7 +118,7 @@ export default function Charts({ metrics, hourly }: { metrics: AgentMetrics; hou
                 h={130}
                 data={byVersion(metric)}
                 series={series}
-                lineChartProps={ROOM}
+                lineChartProps={chart(t.metrics[metric])}
                 connectNulls={false}
                 curveType="linear"
                 valueFormatter={format}

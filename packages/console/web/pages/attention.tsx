@@ -26,7 +26,12 @@ function Item({ item }: { item: Trouble }) {
   const { kind, agent, threadId, requestId, goal, detail, to, failure, backlog = 0, at } = item;
   const place = requestId ? requestHref(requestId) : threadId ? threadHref(threadId) : href(`/agents/${agent}`);
   const note = threadId
-    ? joined(agent, failure && t.failures[failure], to && t.attention.to(to), detail)
+    ? joined(
+        agent,
+        failure && t.failures[failure],
+        to && t.attention.to(to),
+        detail && requestId ? t.server.system(detail) : detail,
+      )
     : joined(t.attention.backlog(backlog), `outerloop start ${agent}`);
   return (
     <>

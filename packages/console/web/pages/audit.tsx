@@ -33,6 +33,7 @@ export function AuditPage() {
               key={format}
               component="a"
               download
+              w={{ base: '100%', xs: 'auto' }}
               href={apiUrl(withQuery('/audit', { format, ...filter }))}
               variant={format === 'csv' ? 'filled' : 'default'}
               leftSection={<Download size={16} />}

@@ -94,7 +94,7 @@ export const Empty = ({
 export const Problem = ({ error }: { error: Error | null }) =>
   error && (
     <Alert color="red" p="sm" icon={<CircleAlert size={18} />}>
-      {error instanceof OuterloopError && error.status === 0 ? t.offline : error.message}
+      {error instanceof OuterloopError && error.status === 0 ? t.offline : t.server.barred(error.message)}
     </Alert>
   );
 

@@ -1,7 +1,7 @@
 import { Alert, Badge, Button, Group, Paper, Stack } from '@mantine/core';
 import type { OpenRequest, Request } from '@outerloop/client';
 import { ArrowRight } from 'lucide-react';
-import { useRequest, useRequests, useThread } from '../api.ts';
+import { useMe, useRequest, useRequests, useThread } from '../api.ts';
 import { Loaded, Page } from '../parts/page.tsx';
 import { Labelled, PhaseBadge, Prose, Value } from '../parts/values.tsx';
 import { requestHref } from '../route.ts';
@@ -16,6 +16,7 @@ function Afterwards({ request }: { request: Request }) {
   const thread = useThread(request.threadId).data;
   const successor = thread?.requests.find(({ id }) => id !== request.id);
   const next = useRequests().data?.find(({ threadId }) => threadId !== request.threadId);
+  const { roles } = useMe();
   const onward = successor ?? next;
   return (
     <Stack gap="sm" role="status" align="flex-start">
@@ -29,6 +30,7 @@ function Afterwards({ request }: { request: Request }) {
           </Group>
         )
       )}
+      {request.whyNot && roles.includes(request.role ?? '') && <Prose dimmed>{t.server.barred(request.whyNot)}</Prose>}
       {onward && (
         <Button
           component="a"

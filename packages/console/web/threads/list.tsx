@@ -10,6 +10,7 @@ import { Lines, PhaseBadge, When } from '../parts/values.tsx';
 import { href, threadHref, useRoute } from '../route.ts';
 import { dollars, duration, joined } from '../words/format.ts';
 import { t } from '../words/index.ts';
+import { worded } from '../words/requests.ts';
 import { StartDialog } from './start.tsx';
 
 const DAYS: Record<string, number> = { '24h': 1, '7d': 7, '30d': 30 };
@@ -40,9 +41,9 @@ function Typed({
 }
 
 function Row({ thread }: { thread: Thread }) {
-  const { id, goal, agent, phase, requester, result, waitingOn, requests, spent, createdAt } = thread;
-  const state =
-    result?.summary ?? (waitingOn && (waitingOn.on === 'person' ? waitingOn.detail : t.waits[waitingOn.on]));
+  const { id, goal, agent, phase, requester, result, waitingOn, spent, createdAt } = thread;
+  const [request] = thread.requests;
+  const state = result?.summary ?? (request ? worded(request).title : waitingOn && t.waits[waitingOn.on]);
   return (
     <a className="row" href={threadHref(id)}>
       <Lines
@@ -50,7 +51,7 @@ function Row({ thread }: { thread: Thread }) {
         note={joined(
           agent ?? t.unrouted,
           requester.id,
-          requests[0]?.unanswerable && t.threads.unanswerable,
+          request?.unanswerable && t.threads.unanswerable,
           state?.slice(0, 300),
         )}
         clamp={1}

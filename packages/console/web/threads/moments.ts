@@ -23,6 +23,7 @@ import {
 } from 'lucide-react';
 import { dateTime, joined, nameOf } from '../words/format.ts';
 import { t } from '../words/index.ts';
+import { worded } from '../words/requests.ts';
 
 /** An event as the timeline tells it. */
 export interface Moment {
@@ -55,6 +56,11 @@ export function actionsIn(events: ThreadEvent[]): Map<string, { tool: string; ve
     if (action) action.verdict ??= verdicts[event.type];
   }
   return actions;
+}
+
+function asked(request: Parameters<typeof worded>[0]): string {
+  const { title, reason } = worded(request);
+  return joined(title, reason);
 }
 
 export function momentOf(event: ThreadEvent, tool: string | undefined): Moment {
@@ -92,7 +98,7 @@ export function momentOf(event: ThreadEvent, tool: string | undefined): Moment {
         icon: ShieldCheck,
         color: 'orange',
         name: event.role ?? event.person,
-        text: joined(event.title, event.reason),
+        text: asked({ ...event, kind: 'approval' }),
         value: event.pinned,
       };
     case 'question_asked':
@@ -100,10 +106,10 @@ export function momentOf(event: ThreadEvent, tool: string | undefined): Moment {
         icon: CircleHelp,
         color: 'orange',
         name: event.role ?? event.person,
-        text: joined(event.title, event.reason),
+        text: asked({ ...event, kind: 'question' }),
       };
     case 'outcome_unknown':
-      return { icon: TriangleAlert, color: 'red', name: tool, text: event.reason };
+      return { icon: TriangleAlert, color: 'red', name: tool, text: t.server.system(event.reason ?? '') };
     case 'human_approved':
       return { icon: Check, color: 'teal', name: event.person, note: via, text: event.comment };
     case 'human_rejected':

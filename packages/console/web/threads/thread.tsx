@@ -2,7 +2,7 @@ import { Alert, Anchor, Badge, Box, Button, Group, Stack, Text, Textarea } from 
 import type { Thread, ThreadEvent } from '@outerloop/client';
 import { useQuery } from '@tanstack/react-query';
 import { GitFork, Pause, Play } from 'lucide-react';
-import { useState } from 'react';
+import { useCallback, useState } from 'react';
 import { api, useChange, useThread } from '../api.ts';
 import { ConfirmButton, Form, newKey, useField } from '../parts/forms.tsx';
 import { Loaded, Page, Panel, Problem } from '../parts/page.tsx';
@@ -11,6 +11,7 @@ import { Unanswerable } from '../requests/request.tsx';
 import { href, requestHref, threadHref } from '../route.ts';
 import { dateTime, dollars, duration, headline, joined, number, shortId, visible } from '../words/format.ts';
 import { t } from '../words/index.ts';
+import { worded } from '../words/requests.ts';
 import { useEvents } from './events.ts';
 import { Spans } from './spans.tsx';
 import { ForkDialog, type ForkPoint } from './start.tsx';
@@ -43,7 +44,8 @@ function Standing({
       </Alert>
     );
   if (!waitingOn) return null;
-  const { on, detail } = waitingOn;
+  const { on } = waitingOn;
+  const detail = request ? worded(request).title : waitingOn.detail;
   const told = on === 'agent' ? linkTo(detail) : on === 'time' ? dateTime(detail) : on !== 'resume' && visible(detail);
   return (
     <Alert color="orange" p="sm" role="status">
@@ -154,7 +156,15 @@ export function ThreadPage({ id }: { id: string }) {
   const [query, events] = [useThread(id), useEvents(id)];
   const level =
     useQuery({ queryKey: ['access', id], queryFn: () => api.access(id), refetchInterval: false }).data?.level ?? 'read';
-  const [fork, setFork] = useState<ForkPoint>();
+  const [fork, setFork] = useState<ForkPoint & { opener: HTMLElement }>();
+  const openFork = useCallback(
+    (from: ForkPoint) => setFork({ ...from, opener: document.activeElement as HTMLElement }),
+    [],
+  );
+  const closeFork = () => {
+    setFork(undefined);
+    fork?.opener.focus();
+  };
   const paused = isPaused(events.data);
   const toggle = useChange(() => (paused ? api.resume(id) : api.pause(id)));
   const steers = level !== 'read';
@@ -162,7 +172,7 @@ export function ThreadPage({ id }: { id: string }) {
 
   const actions = steers && (
     <>
-      <Button variant="default" leftSection={<GitFork size={16} />} onClick={() => setFork({})}>
+      <Button variant="default" leftSection={<GitFork size={16} />} onClick={() => openFork({})}>
         {t.thread.fork}
       </Button>
       {isLive && (
@@ -216,7 +226,7 @@ export function ThreadPage({ id }: { id: string }) {
                 {(all) => (
                   <>
                     <Spans events={all} />
-                    <Timeline events={all} onFork={steers ? setFork : undefined} />
+                    <Timeline events={all} onFork={steers ? openFork : undefined} />
                   </>
                 )}
               </Loaded>
@@ -224,9 +234,7 @@ export function ThreadPage({ id }: { id: string }) {
             </Panel>
             <Details thread={thread} />
           </div>
-          {fork && (
-            <ForkDialog id={id} from={fork} mayChange={level === 'oversee'} onClose={() => setFork(undefined)} />
-          )}
+          {fork && <ForkDialog id={id} from={fork} mayChange={level === 'oversee'} onClose={closeFork} />}
         </Page>
       )}
     </Loaded>

@@ -1,4 +1,8 @@
+const asItIs = (text: string) => text;
+
 export const en = {
+  /** The server's own sentences, which it writes in English. */
+  server: { system: asItIs, label: asItIs, barred: asItIs },
   otherLanguage: '中文',
   close: 'Close',
   back: 'Back',

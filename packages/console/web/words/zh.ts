@@ -1,6 +1,8 @@
+import { barred, label, system } from '@outerloop/core/zh';
 import type { en } from './en.ts';
 
 export const zh: typeof en = {
+  server: { system, label, barred },
   otherLanguage: 'English',
   close: '关闭',
   back: '返回',

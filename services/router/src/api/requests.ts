@@ -45,6 +45,10 @@ export function requestEndpoints(host: Host, access: Access): Endpoint[] {
     requester: thread.requester,
     requestedBy: thread.requestedBy,
     mayAnswer: awaits(caller, thread, request),
+    whyNot:
+      caller.principal.kind === 'person' && request.status === 'open'
+        ? whyNot(host.config, thread, request, caller.principal.id)
+        : undefined,
   });
 
   return [

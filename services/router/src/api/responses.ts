@@ -22,6 +22,7 @@ const OpenRequest = z.object({
   reason: text.optional(),
   evidence: text.optional(),
   modelSays: text.optional().describe("The model's own words: a claim, not evidence."),
+  cause: eventFields.question_asked.shape.cause.optional().describe('Why a question is asked.'),
   choices: eventFields.question_asked.shape.choices,
   role: text.optional(),
   person: text.optional(),
@@ -58,6 +59,7 @@ const Request = OpenRequest.extend({
   threadId: text,
   ...asked,
   mayAnswer: z.boolean(),
+  whyNot: text.optional().describe('Why you may not answer it, while it is open.'),
 });
 
 const envelope = { seq: z.int(), v: z.int(), id: text, at: time, actor: text, threadId: text, traceId: text };

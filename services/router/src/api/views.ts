@@ -4,6 +4,7 @@ import type { Host } from '@outerloop/service';
 /** Core's view of a request, with what only today's config can say. */
 export const viewOfRequest = ({ config }: Host, thread: Thread, request: Request) => ({
   ...requestView(thread, request),
+  cause: request.cause,
   unanswerable: request.status === 'open' && nobodyCanAnswer(config, thread, request),
 });
 
