@@ -1,10 +1,11 @@
-// Bundles the workspaces into dist/. Third-party packages stay outside, as the root package's dependencies.
+// Bundles the workspaces into dist/. The root package's dependencies stay outside. The vendors' SDKs are bundled too,
+// as devDependencies: installed, they are many times the size of the code that runs.
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import './console.mjs';
-import { ENTRY_POINTS, manifest } from './tools.mjs';
+import { ENTRY_POINTS, licencesOf, manifest } from './tools.mjs';
 
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   entryPoints: { ...ENTRY_POINTS, cli: 'packages/cli/src/main.ts' },
   outdir: 'dist',
   write: false,
@@ -15,6 +16,11 @@ const { outputFiles } = await build({
   target: 'node20',
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
   loader: { '.md': 'text' },
+  metafile: true,
+  // Some of those SDKs are CommonJS, and require Node's own modules.
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
   logLevel: 'warning',
 });
 
@@ -24,3 +30,4 @@ for (const name of readdirSync('dist')) if (name.endsWith('.js')) rmSync(`dist/$
 for (const { path, contents, text } of outputFiles) {
   writeFileSync(path, contents, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
 }
+writeFileSync('dist/LICENSES.txt', licencesOf(metafile));
