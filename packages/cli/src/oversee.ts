@@ -1,4 +1,4 @@
-import type { Agent } from '@outerloop/client';
+import type { Agent, Dealing } from '@outerloop/client';
 import { type ApiOptions, connect } from './api.ts';
 import { age, fail, oneLine, printJson, printList } from './output.ts';
 
@@ -7,9 +7,10 @@ const printAgents = (agents: Agent[], { json }: ApiOptions) =>
     agents,
     json,
     'There are no agents.',
-    ({ name, stopped, active, waiting, backlog, owner, description }) => ({
+    ({ name, stopped, workers, active, waiting, backlog, owner, description }) => ({
       agent: name,
       state: stopped ? 'stopped' : 'on',
+      workers,
       active,
       waiting,
       backlog: backlog.count > 0 && backlog.oldestAt ? `${backlog.count} (${age(backlog.oldestAt)})` : 0,
@@ -29,6 +30,31 @@ export async function flip(verb: 'stop' | 'resume', name: string | undefined, op
   if (verb === 'resume' && agents.some((agent) => agent.name === name && agent.stopped)) {
     fail(`${name} is still stopped by the switch for all agents. "outerloop agents resume --all" turns that off.`);
   }
+}
+
+export async function listTroubles(options: ApiOptions): Promise<void> {
+  const { items, more } = await (await connect(options)).attention();
+  const none = more ? 'Nothing was found yet.' : 'Nothing needs attention among the agents that you own.';
+  printList(items, options.json, none, ({ kind, agent, threadId, at, to, detail, backlog }) => ({
+    kind,
+    agent: agent ?? '-',
+    thread: threadId ?? '-',
+    age: at ? age(at) : '-',
+    for: oneLine(to ?? '-', 24),
+    detail: threadId ? detail : `${backlog} in the backlog: outerloop start ${agent}`,
+  }));
+  if (more) console.error('There may be more. They show up as you deal with these, or in a moment.');
+}
+
+const DEALT = { retry: 'retried', cancel: 'cancelled', dismiss: 'dismissed' };
+
+export async function dealWith(action: Dealing, threads: string[], options: ApiOptions): Promise<void> {
+  const results = await (await connect(options)).dealWith(action, threads);
+  printList(results, options.json, '', ({ threadId, fork, error }) => ({
+    thread: threadId,
+    result: error ?? (fork ? `${DEALT[action]} as ${fork}` : DEALT[action]),
+  }));
+  if (results.some(({ error }) => error)) process.exitCode = 1;
 }
 
 export async function listMemories(options: ApiOptions & { agent?: string }): Promise<void> {

@@ -122,6 +122,28 @@ test('the stop switch holds an effect back until it is turned off', async () => 
   await expect.poll(() => ran).toEqual([SMALL.data]);
 });
 
+test('what is stuck is listed, searched and flagged, and is dealt with many at once', async () => {
+  const agents = [
+    refundsAgent({ name: 'tight', budget: { steps: 1 } }).agent,
+    refundsAgent({ tool: { policy: () => ({ ask: 'nobody' }) } }).agent,
+  ];
+  const { as, cli, waiting } = await setUp({ agents });
+  const [failed, stuck] = [await as('clerk').start({ ...SMALL, agent: 'tight' }, { wait: 30 }), await waiting()];
+  await expect.poll(async () => (await as('admin').attention()).items).toHaveLength(2);
+  const [listed, found, shown, typo] = await Promise.all([
+    cli('admin', 'attention'),
+    cli('clerk', 'list', 'ORDER', '9000'),
+    cli('clerk', 'show', stuck.id),
+    cli('clerk', 'list', '--agent', 'refund'),
+  ]);
+  expect(listed.stdout).toMatch(new RegExp(`unanswerable +refunds +${stuck.id}.*\nfailed +tight +${failed.id}`));
+  expect(found.stdout.split('\n').slice(1)).toEqual([expect.stringContaining('waiting (nobody can answer)')]);
+  expect(shown.stdout).toContain('Too few people may answer this');
+  expect([typo.exitCode, typo.stderr]).toEqual([1, expect.stringContaining('refunds, tight')]);
+  const retried = await cli('admin', 'attention', 'retry', failed.id, stuck.id);
+  expect([retried.exitCode, retried.stdout]).toEqual([1, expect.stringMatching(/retried as \w{24}\n.*has not failed/)]);
+});
+
 test('memories are listed and deleted', async () => {
   const { cli, json, runtime } = await setUp();
   const memory = { text: 'Pays by card.', scope: 'agent', confidence: 1, source: { threadId: 't', by: 'lead' } };

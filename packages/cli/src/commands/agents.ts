@@ -17,6 +17,21 @@ export default (program: Command) => {
       .action(async (name, options) => (await work()).flip(verb, name, options));
   }
 
+  const attention = program.command('attention').description('list what is stuck or has failed, and deal with it');
+  apiCommand(attention, 'list', 'list what needs attention among the agents that you own', true).action(
+    async (options) => (await work()).listTroubles(options),
+  );
+  const dealings = {
+    retry: 'fork failed threads from their end; no approval carries over',
+    cancel: 'end threads, unless an outcome is unknown',
+    dismiss: 'take failures and undelivered messages off the list',
+  };
+  for (const action of ['retry', 'cancel', 'dismiss'] as const) {
+    apiCommand(attention, `${action} <threads...>`, dealings[action]).action(async (threads, options) =>
+      (await work()).dealWith(action, threads, options),
+    );
+  }
+
   const memories = program.command('memories').description('list and delete what agents remember');
   apiCommand(memories, 'list', 'list the memories about you, and those of agents that you own', true)
     .option('--agent <name>', "only this agent's")

@@ -36,6 +36,11 @@ export async function list(words: string[], options: ApiOptions & ThreadFilter &
   const threads = await gather('threads', limit, (page) =>
     api.threads({ q: words.join(' ') || undefined, ...filter, ...page }),
   );
+  if (threads.length === 0 && filter.agent) {
+    const names = (await api.agents()).map(({ name }) => name);
+    if (!names.includes(filter.agent))
+      fail(`--agent: you may use no agent "${filter.agent}". Yours are: ${names.join(', ')}.`);
+  }
   printList(
     threads,
     json,
