@@ -74,13 +74,13 @@ export async function scanRedis(
     const query = { any: positions(any), within: within.map(positions), ...bounds, logs };
     const plan = JSON.stringify({ ...query, threads: threads / PARTITIONS.length });
     const reply = await redis.eval(SCAN, list.keys.length, ...list.keys, plan).catch(unavailable);
-    const [reached, json] = reply as [number, string];
-    const rows: [string, number, Event | undefined][] = JSON.parse(json);
-    return { reached, found: rows.filter(([id, , first]) => matches(id, first)).map(([id, score]) => ({ id, score })) };
+    return reply as [reached: number, json: string];
   });
   const read = await Promise.all(parts);
-  const reached = Math.max(...read.map((part) => part.reached));
-  const isNew = (entry: Listed) => !after || isAfter(after, entry);
-  const listed = read.flatMap(({ found }) => found).filter((entry) => entry.score >= reached && isNew(entry));
+  const reached = Math.max(...read.map(([score]) => score));
+  const listed = read
+    .flatMap(([, json]): [id: string, score: number, first: Event | undefined][] => JSON.parse(json))
+    .filter(([id, score, first]) => score >= reached && (!after || isAfter(after, { id, score })) && matches(id, first))
+    .map(([id, score]) => ({ id, score }));
   return { listed: listed.sort(newestFirst), reached: reached < 0 ? undefined : endOf(reached) };
 }
