@@ -42,7 +42,7 @@ export async function slowed(port, delayMs) {
   return relay.address().port;
 }
 
-/** A count that can be waited for. */
+/** A count that can be waited for. A wait fails after two minutes. */
 export function counter() {
   let [count, waiting] = [0, []];
   return {
@@ -50,7 +50,12 @@ export function counter() {
       count++;
       waiting = waiting.filter(([goal, resolve]) => count < goal || void resolve());
     },
-    after: (more) => new Promise((resolve) => waiting.push([count + more, resolve])),
+    after: (more) =>
+      new Promise((resolve, reject) => {
+        const goal = count + more;
+        const timer = setTimeout(() => reject(new Error(`${goal - count} of ${more} did not arrive.`)), 120_000);
+        waiting.push([goal, () => resolve(clearTimeout(timer))]);
+      }),
   };
 }
 

@@ -40,7 +40,9 @@ export async function signed(raw, { domain = 'example.com', headerList, ...more 
     selector: 'test',
     privateKey: privateKey.export({ type: 'pkcs8', format: 'pem' }),
   };
-  const { signatures, errors } = await dkimSign(raw, { headerList, signatureData: [{ ...key, ...more }] });
+  // Left to itself the signer reads the clock twice, and a second that ends in between spoils the signature.
+  const signTime = new Date();
+  const { signatures, errors } = await dkimSign(raw, { headerList, signTime, signatureData: [{ ...key, ...more }] });
   if (errors.length > 0 || !signatures.trim()) throw new Error('The mail was not signed.');
   return signatures + raw;
 }
