@@ -31,7 +31,7 @@ export interface Written {
   text: string;
 }
 
-/** Waits for replicas. Writes to one partition that are ready together share a WAIT. */
+/** Waits for replicas. A WAIT blocks its connection, so writes that are ready together share one: on a cluster, by slot. */
 export class Replicas {
   readonly #gathering = new Map<string, { writes: Written[]; found: Promise<number[]> }>();
   #lastOnline = 1;
@@ -49,7 +49,7 @@ export class Replicas {
 
   /** Rejects unless the replicas have the write. */
   async confirm(written: Written): Promise<void> {
-    const slot = /\{.*?\}/.exec(written.key)?.[0] ?? written.key;
+    const slot = this.client.isCluster ? (/\{.*?\}/.exec(written.key)?.[0] ?? written.key) : '';
     let batch = this.#gathering.get(slot);
     if (!batch) {
       const writes: Written[] = [];
