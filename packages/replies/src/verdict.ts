@@ -1,9 +1,10 @@
 import type { Context, UnclearCause, Verdict } from './reading.ts';
+import { SURNAME } from './words/chinese.ts';
 import { anywhere, EDGE, either, exactly, fold, list, unwrap } from './words/fold.ts';
 import { type Kind, parse, phrasesOf } from './words/grammar.ts';
 import { CONDITION, QUESTION } from './words/hedges.ts';
 import { echoesTitle, markTitle, namesAnother } from './words/title.ts';
-import { fitsSlot } from './words/vocabulary.ts';
+import { areNames, fitsSlot } from './words/vocabulary.ts';
 
 /** No yes is longer, and a no shows itself within this much. */
 export const LONGEST_ANSWER = 1_000;
@@ -12,6 +13,8 @@ const NO = exactly(phrasesOf('no'));
 const REFUSAL = new RegExp(`^${either(phrasesOf('refusal'))}${EDGE}`, 'u');
 const BARE_REFUSAL = exactly(phrasesOf('refusal'));
 const CLAUSE_END = /[,;:!。\n()—–]|\.(?!\d)| -+ |(?<=\?)|(?<=\p{sc=Han}) (?=\p{sc=Han})| (?=because |since )/u;
+/** "No we are in a freeze" lacks only its comma. "No idea" does not. */
+const OPENING_NO = /^(no|nope|nah)(?= (?:we|were|its|this is|please|not|dont|do not) )/;
 const LEAD_IN =
   /^(?:(?:sorry|unfortunately|regrettably|so|but|actually|hmm+|sadly|im afraid|for now|抱歉|不好意思|很遗憾|所以|因此|故) ?)+/;
 const DEPENDS = anywhere(
@@ -35,15 +38,19 @@ export function kindsIn(text: string, title?: string): Set<Kind> | undefined {
   return text.length > LONGEST_ANSWER ? undefined : parse(prepare(text, title));
 }
 
-/** "Thanks, Dana": one capitalised word after a greeting is a name, unless it could be a condition. */
+const GREETED = /\b(hi|hello|hey|dear|thanks|thank you),? (\p{L}+)(?= ?(?:[,.!:\n–—-]|$))/giu;
+const GREETED_IN_CHINESE = new RegExp(
+  `^(?:[小老]${SURNAME}|${SURNAME}[总工]|${SURNAME}\\p{sc=Han}{1,2}(?=[,，]?[你您]好))(?:[,，]?[你您]好)?[,，:：]`,
+  'u',
+);
+/** "Hi Sam, approve this" hands the request on. */
+const HANDS_ON = /\b(?:hi|hello|hey|dear),? (?!team|all|there)\p{L}+[,:]? +(?:approve|confirm|authori[sz]e)\b/iu;
+
+/** "Thanks, Dana": a greeting opens a slot for one name. */
 const dropAddressee = (text: string): string =>
   text
-    .replace(/\b(hi|hello|hey|dear|thanks|thank you),? (\p{L}+)(?= ?(?:[,.!:\n–—-]|$))/giu, (all, greeting, name) =>
-      /^\p{Lu}/u.test(name) && fitsSlot(fold(name)) && !kindsIn(name) ? greeting : all,
-    )
-    .replace(/^(?:[小老]\p{sc=Han}|\p{sc=Han}[总工])(?:[,，]?[你您]好)?[,，:：]/u, (all) =>
-      fitsSlot(fold(all)) ? '' : all,
-    );
+    .replace(GREETED, (all, greeting, name) => (areNames([fold(name)], name, 1) && !kindsIn(name) ? greeting : all))
+    .replace(GREETED_IN_CHINESE, (all) => (fitsSlot(fold(all)) ? '' : all));
 
 /** The title, or its verb alone, reads as an order and may be only a heading or a scrap of the quote. */
 const withoutEcho = (text: string, title = ''): string =>
@@ -57,13 +64,14 @@ export function judge(text: string, { title, needsReason }: Context): Verdict {
   if (text.length <= LONGEST_ANSWER) {
     const kinds = kindsIn(dropAddressee(withoutEcho(text, title)), title);
     const hesitates = /\.\.|…|。。/.test(text) && !kinds?.has('go');
-    if (agrees(kinds) && !hesitates) return { kind: 'approve' };
+    if (agrees(kinds) && !hesitates && !HANDS_ON.test(text)) return { kind: 'approve' };
     const reason = needsReason && reasonForYes(text, title);
     if (reason) return { kind: 'approve', reason };
   }
 
   const marked = prepare(text, title);
   const clauses = marked
+    .replace(OPENING_NO, '$1,')
     .split(CLAUSE_END)
     .map((clause) => clause.replace(/^[\s"“*_]+|[\s"”*_❌👎🚫⛔]+$/gu, '').replace(LEAD_IN, ''))
     .filter(Boolean);

@@ -37,7 +37,7 @@ const ENGLISH = `
   unauthorised unauthorized under understand unexpected unintended unknown unlawful unsolicited unusual unverified upon us use vat
   verification verify via view violate violation virus visit waive waiver wales warn warrant warranty was way we web website were what
   whatsoever where whether which who whole whom whose why will with within work would write written wrong you your yourself
-  acknowledge allow also arrange associated authentic authenticity beyond classified consult disregard domain due effect
+  checked checks confirmed delayed acknowledge allow also arrange associated authentic authenticity beyond classified consult disregard domain due effect
   enable endorsement guideline host identify identity inappropriate inbox incur jurisdiction kindly locate macro
   maintain medium misuse necessary offensive omit originator particular phone printout provision refer
   regardless relevant remain remind request resend reveal scam solicit specify subsequent thereby thereto total transfer unencrypted
@@ -66,7 +66,7 @@ const PHRASES = list`
   subject to (?:our |legal |the )?(?:standard |professional )?(?:terms(?: and conditions)?|privilege|copyright|monitoring|disclosure|attorney|confidentiality) | terms and conditions
   but (?:is )?not limited to | you (?:must|should) (?:not|delete|notify|check|scan|carry out) | (?:must|should) not be (?:copied|disclosed|used|read|forwarded|distributed|relied|construed) | recipients? should
   (?:although|while|whilst) (?:we|the company|this \w+|every|reasonable) | when (?:opening|clicking|responding) | let (?:us|the sender) know | stop reading | and then (?:please )?(?:delete|destroy) | total or partial | notify me | (?:be|not) held | may hold
-  you are (?:hereby )?(?:requested|required) | arrive late | \d{4,} | \(s\) | zjqcmqryfpfpt\w+
+  you are (?:hereby )?(?:requested|required) | arrive late | (?<=office(?::| is| at| is at| located at) )[\d-]+ | \d{4,} | \(s\) | zjqcmqryfpfpt\w+
   (?:如果?|若|假如|倘若?)(?:您|你|阁下)?(?:并?非|不是|并不是|错收|误收|错误|意外|误|收到|发现) | [仅只](?:限于?|供|用于|代表)?(?=发送|指定|收件|上述|上面|预期|特定|个人|作者|发件|本邮件) | 发送给 | 但不限于 | 部分地? | 事先
   除非(?:您|你)?(?:能够?)?(?:确认|认识|信任|另有) | 不(?=承担|负|代表|构成|保证) | 无法(?=保证) | 确认(?=发件|来源|邮件|内容) | 由此 | 等(?=行为|信息|内容|[,。、)])
 `;

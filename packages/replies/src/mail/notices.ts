@@ -64,9 +64,7 @@ function roleOf(sentence: string): 'opening' | 'sequel' | undefined {
   const role = OPENING.test(folded) ? 'opening' : SEQUEL.test(folded) ? 'sequel' : undefined;
   // An answer that runs on into a notice is no part of it.
   const answers = /^\W*(?:yes|no|ok|approved?|reject(?:ed)?|同意|批准|拒绝) ?[,.!-]/.test(folded);
-  return role && !answers && isWorded(sentence.replace(/^[^:]{0,30}office:.{0,20}?\d+/i, ''), strangeToNotices)
-    ? role
-    : undefined;
+  return role && !answers && isWorded(sentence, strangeToNotices) ? role : undefined;
 }
 
 /** True if every sentence belongs to a legal notice or a banner. `continued` says that one stands just above. */

@@ -36,14 +36,13 @@ export function ownWords(lines: readonly string[], context: Context): string {
       signed ||= line === '--';
       continue;
     }
-    const isKnown = kindsIn(line, context.title) !== undefined;
-    const isAnswer = !signer.isName(line) && (isKnown || judge(line, context).kind !== 'unclear');
-    const length: number = isAnswer ? 0 : signer.linesSigned(rest.slice(at, at + LONGEST_SIGNATURE), above);
+    const isKnown = () => kindsIn(line, context.title) !== undefined;
+    const length: number = signer.linesSigned(rest.slice(at, at + LONGEST_SIGNATURE), above);
     // A motto under the name, such as "Ship it!", is neither a yes nor a condition.
-    const isMotto = signed && (isKnown || (isDateline(line) && signer.isName(rest[at - 1] ?? '')));
-    if (length > 0) {
+    const isMotto = () => signed && (isKnown() || (isDateline(line) && signer.isName(rest[at - 1] ?? '')));
+    if (length > 0 && (signer.isName(line) || (!isKnown() && judge(line, context).kind === 'unclear'))) {
       [at, above, signed] = [at + length - 1, 'signature', true];
-    } else if (!isMotto) {
+    } else if (!isMotto()) {
       kept.push(signer.unsign(line));
       [above, signed] = [endsInSignOff(line) ? 'sign-off' : 'text', false];
     }

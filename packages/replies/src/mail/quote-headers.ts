@@ -36,6 +36,7 @@ const OPENS = /^(?:-+ ?)?(?:on|am|le|el|il|em|op|den|på|w dniu|dne|at|在) ?\S/
 /** "On Tuesday, Dana wrote:". Whatever was typed into one is found by `typedIntoHeader`. */
 function isAttribution(line: string, beforeMarkedQuote: boolean): boolean {
   const closed = /(?::|-{2,})$/.test(line);
+  if (!closed && !line.endsWith('wrote')) return false;
   const [dated, addressed, wrote] = [DATE.test(line), line.includes('@'), WROTE.test(line)];
   const short = beforeMarkedQuote && line.split(' ').length <= 6;
   const shaped = wrote
@@ -68,11 +69,13 @@ export function quoteHeaders(
   function fieldsAt(at: number): number {
     if (!FROM.test(line(at)) && !OTHER_FIELD.test(line(at))) return 0;
     let [end, fields, from] = [at, 0, false];
+    const isBareSubject = (next: number) =>
+      line(next).startsWith('subject ') && !folded.slice(at, next).some((each) => each.includes('subject'));
     // A field may be wrapped, or followed by a blank line.
     for (let next = at; next < at + 16 && next <= end + 1; next++) {
       const isFrom = FROM.test(line(next));
       if (isFrom && from) break;
-      if (!isFrom && !OTHER_FIELD.test(line(next)) && !(from && line(next).startsWith('subject '))) continue;
+      if (!isFrom && !OTHER_FIELD.test(line(next)) && !(from && isBareSubject(next))) continue;
       [end, fields, from] = [next + 1, fields + 1, from || isFrom];
     }
     if (line(end - 1).length > 45 && !line(end - 1).includes(line(end)) && endsSubject(line(end))) end++;

@@ -3,19 +3,20 @@ import { ADDRESS, fold, LINK, tidy, wordsOf } from '../words/fold.ts';
 import { htmlText } from './html.ts';
 
 /** Gateways rewrite links, and clients spell them out, so they count for nothing. */
-const wordsIn = (line: string): string[] => wordsOf(fold(line.replace(LINK, ' ').replace(ADDRESS, ' ')));
+const split = (line: string): string[] => wordsOf(fold(line.replace(LINK, ' ').replace(ADDRESS, ' ')));
 
 const isEndOfLink = (line: string): boolean => /^[!-~]+$/.test(line) && /%[0-9A-F]{2}|&\w+=|\w>$/.test(line);
 
 /** Texts are compared by their runs of three words, which survive wrapping. */
 const RUN = 3;
-const runsOf = (words: string[]): string[] => words.slice(RUN - 1).map((_, at) => words.slice(at, at + RUN).join(' '));
+const runsOf = (words: string[]): string[] =>
+  words.slice(RUN - 1).map((last, at) => `${words[at]} ${words[at + 1]} ${last}`);
 
 /** Fewer shared runs than this may be no more than the title and a stock phrase. */
 const CHANCE = 24;
 
-/** `altered` has some of our words and some others. `blank` has none at all, as a rule or a link. */
-export type Origin = 'ours' | 'altered' | 'other' | 'blank';
+/** `blank` has no words at all, as a rule or a link. */
+export type Origin = 'ours' | 'other' | 'blank';
 
 const learnt = new WeakMap<readonly SentMail[], SentText>();
 
@@ -23,6 +24,8 @@ const learnt = new WeakMap<readonly SentMail[], SentText>();
 export class SentText {
   private readonly runs = new Set<string>();
   private readonly lines = new Set<string>();
+  /** Most lines come four times: in both parts of our mail, and of the reply. */
+  private readonly words = new Map<string, string[]>();
   private shortestBody = Number.POSITIVE_INFINITY;
 
   /** Each part of a reply is compared with the same mails, which are learnt once. */
@@ -41,8 +44,16 @@ export class SentText {
     }
   }
 
+  private wordsIn(line: string): string[] {
+    const words = this.words.get(line) ?? split(line);
+    this.words.set(line, words);
+    return words;
+  }
+
   private learn(text: string): number {
-    const lines = tidy(text).split('\n').map(wordsIn);
+    const lines = tidy(text)
+      .split('\n')
+      .map((line) => this.wordsIn(line.trim()));
     const runs = runsOf(lines.flat());
     for (const line of lines) this.lines.add(line.join(' '));
     for (const run of runs) this.runs.add(run);
@@ -53,19 +64,21 @@ export class SentText {
   compare(lines: readonly string[], header: string): { origins: Origin[]; isOurs: boolean } {
     const shared = new Set<string>();
     let count = 0;
-    let previous = wordsIn(header).slice(1 - RUN);
+    let previous = split(header).slice(1 - RUN);
     const origins = lines.map((line): Origin => {
-      const words = wordsIn(line);
+      const words = this.wordsIn(line);
       if (words.length === 0 || isEndOfLink(line)) return 'blank';
       count += words.length;
-      const carriedOn = runsOf([...previous, ...words]);
+      // Once the quote is known for ours, a whole line of ours has nothing more to show.
+      const isWhole = this.lines.has(words.join(' '));
+      const carriedOn = isWhole && shared.size >= 3 * CHANCE ? [] : runsOf([...previous, ...words]);
       for (const run of carriedOn) if (this.runs.has(run)) shared.add(run);
-      previous = [...previous, ...words].slice(1 - RUN);
+      previous = [...previous, ...words.slice(1 - RUN)].slice(1 - RUN);
+      if (isWhole) return 'ours';
       // A word or two prove nothing by themselves: they must carry on from the line above.
       const runs = words.length < RUN ? carriedOn : runsOf(words);
       const known = runs.filter((run) => this.runs.has(run)).length;
-      if (this.lines.has(words.join(' ')) || (known > 0 && known === runs.length)) return 'ours';
-      return known > 1 ? 'altered' : 'other';
+      return known > 0 && known === runs.length ? 'ours' : 'other';
     });
     // A quote that was cut down to a few lines is ours if most of what is left is.
     const enough = Math.min(Math.max(CHANCE, Math.min(this.shortestBody / 2, 3 * CHANCE)), Math.max(count / 2, 1));

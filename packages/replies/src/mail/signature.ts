@@ -1,5 +1,5 @@
 import type { Context } from '../reading.ts';
-import { CHINESE_SIGN_OFFS } from '../words/chinese.ts';
+import { CHINESE_SIGN_OFFS, SURNAME } from '../words/chinese.ts';
 import { SIGN_OFFS } from '../words/english.ts';
 import { ADDRESS, either, fold, LINK, LONGEST_LINE } from '../words/fold.ts';
 import { areNames, termsOf } from '../words/vocabulary.ts';
@@ -16,8 +16,7 @@ const LABEL =
 const PRONOUNS = /\b(?:he|she|they) ?\/ ?(?:him|her|them)(?: ?\/ ?(?:his|hers|theirs))?/gi;
 const BETWEEN_PARTS =
   /[|｜·•,，/()（）<>[\]*]| [-–—@] | at (?=\p{Lu})|^[-–—~]+|\s{2,}|(?<=\p{sc=Han}) (?![\dA-Z]\d*\s?[号座层楼]|[号座层楼])/u;
-const CHINESE_NAME =
-  /^[王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦方白邹孟熊秦邱江尹薛段雷侯龙史陶黎贺顾毛郝龚邵万钱严武戴莫孔向汤張劉陳楊黃趙吳孫羅鄭葉蘇]\p{sc=Han}{1,2}$/u;
+const CHINESE_NAME = new RegExp(`^${SURNAME}\\p{sc=Han}{1,2}$`, 'u');
 /** Short names that do not begin as the long one does. */
 const NICKNAMES =
   /^(?:robert bob|william bill|elizabeth (?:liz|beth)|anthony tony|edward ted|margaret peggy|rebecca becky)$/;

@@ -67,4 +67,4 @@ export const HEDGE = anywhere([
 ]);
 
 export const QUESTION =
-  /\?|[吗呢么](?![\p{L}])|是否|能否|可否|是不是|能不能|可不可以|要不要|行不行|有没有|为什么|怎么|什么时候|^(?:who|what|why|how|which|where|(?:is|are|can|could|should|shall|did|does|has|have) (?:it|this|that|the|we|you|i|there|anyone|someone))\b/mu;
+  /\?|[吗呢么](?![\p{L}])|是否|能否|可否|(?<!不)([是能可要行上批\p{Co}])不\1|有没有|为什么|怎么|什么时候|^(?:who|what|why|how|which|where|(?:is|are|can|could|should|shall|did|does|has|have) (?:it|this|that|the|we|you|i|there|anyone|someone))\b/mu;

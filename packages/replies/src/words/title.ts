@@ -41,31 +41,40 @@ function sum(_all: string, sign?: string, after?: string, before?: string, unit?
 const has = (text: string, pattern: RegExp): boolean => text.search(pattern) >= 0;
 const only = <T>(found: T[]): T | undefined => (new Set(found).size === 1 ? found[0] : undefined);
 
-/**
- * Replaces what a reply repeats from the title with marks that the grammar knows. Where the title has two versions,
- * places or sums, naming one of them could be a choice between them, so none is replaced.
- */
-export function markTitle(reply: string, rawTitle = ''): string {
+/** What a reply may repeat. Where the title has two versions, places or sums, naming one could be a choice, so it has none. */
+function termsIn(rawTitle: string) {
   const title = fold(rawTitle.slice(0, 300));
   const version = only([...title.matchAll(VERSION)].map((match) => match[1]));
-  const amount = only((title.match(MONEY) ?? []).map((money) => money.replace(MONEY, sum)));
-  const place = only(PLACES.filter((pattern) => has(title, pattern)));
   const named = version && /^\S+ ([a-z][\w-]*) v?\d+\.\d/.exec(title)?.[1];
   const part = named && !HEDGE.test(named) ? named : undefined;
   const record = only(title.match(/(?:order|invoice|claim|ticket|pr|订单) ?#?\d+/g) ?? []);
+  const things = [part, part && Object.hasOwn(PARTS, part) && PARTS[part], record].flatMap((name) => name || []);
+  const verbs = VERBS.filter((verb) => title.search(verb) === 0).map(
+    (verb) => new RegExp(`(?<!(?:the|this) )${verb.source}(?!回)`, 'gu'),
+  );
+  return {
+    rawTitle,
+    version,
+    amount: only((title.match(MONEY) ?? []).map((money) => money.replace(MONEY, sum))),
+    place: only(PLACES.filter((pattern) => has(title, pattern))),
+    thing: things.length > 0 ? finder(either(things.map(literal))) : undefined,
+    verbs: UNDOING.test(title) ? verbs : [...verbs, SHIPPING],
+  };
+}
 
+/** Each line of a reply is marked with the same title. */
+let latest: ReturnType<typeof termsIn> | undefined;
+
+/** Replaces what a reply repeats from the title with marks that the grammar knows. */
+export function markTitle(reply: string, title = ''): string {
+  if (latest?.rawTitle !== title) latest = termsIn(title);
+  const { version, amount, place, thing, verbs } = latest;
   let text = reply.replace(MARKS, '\ufffd');
   text = text.replace(VERSION, (all, number) => (number === version ? THING : all));
   text = text.replace(MONEY, (all) => (all.replace(MONEY, sum) === amount ? AMOUNT : all));
-  const things = [part, part && Object.hasOwn(PARTS, part) && PARTS[part], record].filter(
-    (name) => typeof name === 'string',
-  );
-  if (things.length > 0) text = text.replace(finder(either(things.filter(Boolean).map(literal))), THING);
+  if (thing) text = text.replace(thing, THING);
   if (place) text = text.replace(place, PLACE);
-  for (const verb of VERBS) {
-    if (title.search(verb) === 0) text = text.replace(new RegExp(`(?<!(?:the|this) )${verb.source}(?!回)`, 'gu'), VERB);
-  }
-  if (!UNDOING.test(title)) text = text.replace(SHIPPING, VERB);
+  for (const verb of verbs) text = text.replace(verb, VERB);
   return text
     .replace(/(?<=[\p{sc=Han}]) (?=\p{Co})|(?<=\p{Co}) (?=\p{sc=Han})/gu, '')
     .replace(/(?<=\p{sc=Han}\p{Co}{1,3}) (?=\p{Co})/gu, '');

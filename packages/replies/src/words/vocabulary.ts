@@ -1,8 +1,9 @@
 import { EDGE, either, fold } from './fold.ts';
-import { HEDGE, SHOP_TALK } from './hedges.ts';
+import { CONDITION, HEDGE, SHOP_TALK } from './hedges.ts';
 
 /** Any symbol but these is a word, since "❌" or "?" can take a yes back. */
-const WORD = /\p{sc=Han}+|(?:(?!\p{sc=Han})[\p{L}\p{M}\d])+|[?%]|(?![©®™⚠❗ℹ🔒🌱🌳♻])\p{Extended_Pictographic}/gu;
+const WORD =
+  /\p{sc=Han}+|v\d+(?:\.\d+)+|(?:(?!\p{sc=Han})[\p{L}\p{M}\d])+|[?%]|(?![©®™⚠❗ℹ🔒🌱🌳♻])\p{Extended_Pictographic}/gu;
 const HAN = /\p{sc=Han}/u;
 
 /** The words of a folded text. A run of Chinese counts as one. */
@@ -22,9 +23,13 @@ export function vocabulary(words: string, phrases: readonly string[] = []): (fol
   const isKnown = (word: string): boolean => {
     const stem = word.replace(/(?<=...)(?:ing|ed|es|ly|s)$/, '');
     const forms = stem === word ? [] : [stem, `${stem}e`, stem.replace(/(.)\1$/, '$1'), stem.replace(/i$/, 'y')];
-    return known.has(word) || forms.some((form) => known.has(form));
+    return known.has(word) || (forms.some((form) => known.has(form)) && !HEDGE.test(word));
   };
-  return (folded) => termsOf(folded.replace(whole, ' ')).filter((word) => !isKnown(word));
+  return (folded) => {
+    const rest = folded.replace(whole, '|');
+    // Known words can still add up to a condition: "as long as".
+    return [...termsOf(rest).filter((word) => !isKnown(word)), ...(CONDITION.exec(rest) ?? [])];
+  };
 }
 
 /** How many words these are, at two Chinese characters to a word. */
