@@ -38,7 +38,7 @@ export function kindsIn(text: string, title?: string): Set<Kind> | undefined {
   return text.length > LONGEST_ANSWER ? undefined : parse(prepare(text, title));
 }
 
-const GREETED = /\b(hi|hello|hey|dear|thanks|thank you),? (\p{L}+)(?= ?(?:[,.!:\n–—-]|$))/giu;
+const GREETED = /\b(hi|hello|hey|dear|thanks|thank you),? (\p{sc=Latin}+)(?= ?(?:[,.!:\n–—-]|$))/giu;
 const GREETED_IN_CHINESE = new RegExp(
   `^(?:[小老]${SURNAME}|${SURNAME}[总工]|${SURNAME}\\p{sc=Han}{1,2}(?=[,，]?[你您]好))(?:[,，]?[你您]好)?[,，:：]`,
   'u',

@@ -18,7 +18,7 @@ const LIMITS = cases`
   Germany Goes Second ¦ Skipping Europe ¦ Small Accounts ¦ Europe ¦ Security Lead Objects ¦ With Legal Present ¦ Finance Director To Countersign
   Lunchtime ¦ Christmas Eve ¦ Sam Supervising ¦ up to 500 ¦ 1800-2000 ¦ 12.01.2027 ¦ @sam ¦ Morgen Abend ¦ ❌ ¦ ? ¦ Sent From Europe Onwards
   do not send this email to external recipients ¦ The message must not contain confidential information ¦ Subject to contract ¦ Confirm with legal
-  白天 ¦ 华东区 ¦ 抄送总公司 ¦ 李总拍板 ¦ 经理签字 ¦ 小流量 ¦ 春节过完 ¦ 上海机房 ¦ 总监审批
+  白天 ¦ 华东区 ¦ 抄送总公司 ¦ 李总拍板 ¦ 经理签字 ¦ 小流量 ¦ 春节过完 ¦ 上海机房 ¦ 总监审批 ¦ 安全部审计
 `;
 
 test.each([
@@ -64,7 +64,9 @@ test('what mail systems do to a subject changes nothing', () => {
 
 test.each(cases`
   Dana Reyes⏎Senior Vice President, Technology Operations⏎Harbor Financial Group⏎200 Clarendon Street, 31st Floor | Boston, MA 02116⏎O: 617.555.0148
-  Dana Reyes⏎⏎Director of Clinical Applications⏎⏎Northwind⏎⏎(612) 555-0170 ¦ Dana Reyes⏎Staff Engineer, Checkout ¦ Groeten,⏎Dana
+  Dana Reyes⏎⏎Director of Clinical Applications⏎⏎Northwind⏎⏎(612) 555-0170 ¦ Dana Reyes⏎Staff Engineer, Checkout ¦ Groeten,⏎Dana ¦ Dan
+  Dana Reyes⏎Plant Manager ¦ Dana Reyes⏎Northgate Castings⏎4410 Industrial Pkwy ¦ Dana Reyes⏎I work Monday to Thursday. ¦ 黃志明⏎資訊處 協理
+  本邮件载有秘密信息，请您恪守保密义务，勿向第三人透露。 ¦ This message is confidential and may be subject to legal restriction.
   This message, including any attachments, may contain confidential information intended only for a specific individual. Please delete it and let us know if it was not meant for you.
   WARNING: This email originated from outside of Northwind. Please be wary of any links or attachments, and do not enable macros.
   本邮件及其附件含有杭州示例通信技术有限公司的保密信息，仅供指定收件人使用。如您误收本邮件，请即刻通知发件人。谢谢。
@@ -85,12 +87,12 @@ test.each([
     'approve',
     cases`
     Apprved ¦ Approves ¦ Go ahead 🔥 ¦ Sorry, was in meetings all morning. Approved! ¦ Approved. Let me know if there are any issues.
-    Having reviewed the changes, I approve. ¦ Approved from a security perspective ¦ No problem ¦ 李娜，你好：同意 ¦ 审核同意 ¦ 方案可行，同意
+    Having reviewed the changes, I approve. ¦ Approved from a security perspective ¦ No problem ¦ 李娜，你好：同意 ¦ 审核同意 ¦ 方案可行，同意 ¦ 可以上线～
   `,
   ],
   [
     'reject',
-    cases`Nope not today ¦ rejct ¦ Put this on hold ¦ No we are in a freeze ¦ Let's skip this release ¦ 不行不行 ¦ 先别动`,
+    cases`Nope not today ¦ rejct ¦ Kindly hold this deployment ¦ Put this on hold ¦ No we are in a freeze ¦ Let's skip this release ¦ 不行不行 ¦ 先别动`,
   ],
   [
     'unclear',

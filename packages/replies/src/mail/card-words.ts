@@ -5,7 +5,7 @@ const ROLES = `
   lead leader manager mgr director head chief officer president vp svp evp avp ceo cto cfo coo cio ciso cpo founder cofounder owner partner
   engineer developer architect analyst administrator admin specialist consultant coordinator supervisor controller accountant counsel scientist
   designer associate assistant executive sre chair treasurer secretary auditor advisor professor researcher technician programmer master dba
-  经理 总监 主管 主任 组长 部长 处长 科长 总裁 负责人 工程师 架构师 专家 专员 顾问 助理 会计 出纳 董事长 创始人 合伙人 首席
+  经理 协理 副理 课长 总监 主管 主任 组长 部长 处长 科长 总裁 负责人 工程师 架构师 专家 专员 顾问 助理 会计 出纳 董事长 创始人 合伙人 首席
 `;
 
 const FIELDS = `
@@ -18,7 +18,7 @@ const FIELDS = `
   production treasury tax vendor scrum machine learning ai ml science design database desk center centre hq headquarters approved certified
   phd mba msc bsc ms cpa pmp cissp cfa itil dr
   部 部门 组 中心 团队 处 科 室 办公室 事业部 事业群 平台 技术 研发 开发 运维 运营 产品 测试 质量 保障 安全 信息 数据 系统 网络 软件 基础 架构 设施 工程 项目 管理 财务 人力 资源
-  行政 法务 合规 风控 审计 采购 市场 销售 客户 服务 业务 支付 交易 后端 前端 算法 云 计算 高级 资深 副 总 一 二 三 官 执行 科技 互联网 数字化 交付 效能
+  行政 法务 合规 风控 审计 采购 市场 销售 客户 服务 业务 支付 交易 后端 前端 算法 云 计算 高级 资深 副 总 一 二 三 官 执行 科技 互联网 数字化 交付 效能 资讯
 `;
 
 const PLACES = `
@@ -45,6 +45,9 @@ export const strangeToSlogans = vocabulary(
   SLOGANS + FIELDS.replace(/approved|release|production|database|change/g, ''),
 );
 
+/** After a team or a job, the name of a field is a verb: 安全部审计 tells that team to audit. */
+export const SET_TO_WORK = /(?:[部组处科室]|经理|总监|主管)(?:审计|测试|执行|管理|交付|开发|采购|支付|保障)$/;
+
 /** What ends the name of a firm. */
 export const LEGAL_FORM =
   /(?:(?:^| )(?:(?:(?:pvt|pty|pte|co)\.? ?)?(?:corp|corporation|inc|ltd|limited|llc|llp|plc|gmbh|ag|b\.?v|n\.?v|s\.?a|ab|oy)\.?)|(?:股份)?有限(?:责任)?公司)$/;
@@ -52,7 +55,7 @@ export const TRADE =
   /(?: (?:co|company|holdings|bank|labs?|university|partners|technologies|systems|solutions|software|industries|traders|capital|health|healthcare|insurance|media|consulting|international|energy|utilities|logistics|foundation|institute)|公司|集团|科技|银行|研究院|大学)$/;
 
 const STREET =
-  '(?:street|st|road|rd|avenue|ave|boulevard|blvd|lane|ln|drive|dr|way|square|place|plaza|parkway|court|wharf|park|house|tower|building)';
+  '(?:street|st|road|rd|avenue|ave|boulevard|blvd|lane|ln|drive|dr|way|square|place|plaza|parkway|pkwy|highway|hwy|ct|pl|circle|terrace|crescent|quay|court|wharf|park|house|tower|building)';
 
 /** The parts of a postal address. What they leave over is the name of a street, a house or a town. */
 export const POSTAL = anywhere(list`

@@ -45,7 +45,7 @@ const STOCK_LINE = exactly(list`
   you received this message because you are subscribed to the google groups "[^"]{1,60}" group | 祝您?(?:(?:工作顺利|生活愉快|身体健康|万事如意|一切顺利),?){1,3}
   (?:book|schedule) (?:a )?(?:time|meeting|call)(?: (?:to meet )?with me)?:? | (?:were|we are) hiring | (?:(?:follow|find|connect with) (?:us|me)(?: on)?:? )?(?:(?:linkedin|twitter|x|facebook|instagram|youtube|github|website|blog)[ |,·•]{0,4}){2,6}
   (?:follow|find|connect with) (?:us|me) on (?:linkedin|twitter|x|facebook|instagram|youtube|github) | ext(?:ension)?\.?:? ?\d{2,5} | amtsgericht \p{L}+,? hr[ab] \d+
-  (?:my )?(?:working|office) (?:hours|days)(?: are)?:?(?: |[\d:,.–-]|[ap]m|to|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri)(?:day)?|[a-z]{1,2}t|utc){3,40}
+  (?:(?:my )?(?:working|office) (?:hours|days)(?: are)?:?|i work)(?: |[\d:,.–-]|[ap]m|to|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri)(?:day)?|[a-z]{1,2}t|utc){3,40}
   my working (?:hours|day) may (?:not be|differ from) your(?:s| working (?:hours|day))(?:\. please (?:do not|dont) feel (?:obliged|obligated|pressured) to (?:reply|respond) outside (?:of )?your(?: normal| own| working| work){0,2} (?:hours|schedule))?
 `);
 

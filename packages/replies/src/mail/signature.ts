@@ -3,7 +3,16 @@ import { CHINESE_SIGN_OFFS, SURNAME } from '../words/chinese.ts';
 import { SIGN_OFFS } from '../words/english.ts';
 import { ADDRESS, either, fold, LINK, LONGEST_LINE } from '../words/fold.ts';
 import { areNames, termsOf } from '../words/vocabulary.ts';
-import { LEGAL_FORM, POSTAL, ROLE, strangeToJobs, strangeToPlaces, strangeToSlogans, TRADE } from './card-words.ts';
+import {
+  LEGAL_FORM,
+  POSTAL,
+  ROLE,
+  SET_TO_WORK,
+  strangeToJobs,
+  strangeToPlaces,
+  strangeToSlogans,
+  TRADE,
+} from './card-words.ts';
 
 const SIGN_OFF = new RegExp(`(?:^|[,.!。] ?)${either([...SIGN_OFFS, ...CHINESE_SIGN_OFFS])}[,.!。]?$`, 'u');
 const PHONE = /(?<![\w.])\+?\(?\d[\d ().-]{5,20}\d(?: ?(?:x|ext\.?|转|#) ?\d{1,5})?/g;
@@ -19,7 +28,7 @@ const BETWEEN_PARTS =
 const CHINESE_NAME = new RegExp(`^${SURNAME}\\p{sc=Han}{1,2}$`, 'u');
 /** Short names that do not begin as the long one does. */
 const NICKNAMES =
-  /^(?:robert bob|william bill|elizabeth (?:liz|beth)|anthony tony|edward ted|margaret peggy|rebecca becky)$/;
+  /^(?:robert bob|william bill|elizabeth (?:liz|beth)|anthony tony|edward ted|margaret peggy|rebecca becky|thomas tom|james jim|michael mike|david dave|stephen steve|andrew andy|joseph joe|nicholas nick|richard rick|[ck]ath[ae]rine kate|susan sue)$/;
 
 /**
  * What a part of a signature is. A `detail` (a job, a firm, a number, an address) shows by itself that it is one. A `field`
@@ -84,7 +93,7 @@ export class Signer {
     const isAlias =
       heading === 'name' &&
       above !== 'signature' &&
-      (CHINESE_NAME.test(lines[0]?.split(/[ |｜]/)[0] ?? '') ? next !== undefined : next === 'job');
+      (CHINESE_NAME.test(termsOf(fold(lines[0] ?? ''))[0] ?? '') ? next !== undefined : next === 'job');
     const opens =
       heading === 'own name' ||
       (above !== 'nothing' && (isAlias || hasDetail(rows[0]?.parts) || rows[0]?.parts.includes('own name')));
@@ -105,7 +114,7 @@ export class Signer {
   /** The parts of a line, or nothing if one of them has no place in a signature. */
   private partsOf(line: string, invited: boolean): Part[] | undefined {
     if (!line || line.length > LONGEST_LINE) return;
-    if (this.isName(line) || (invited && this.isNickname(line))) return ['own name'];
+    if (this.isName(line) || this.isNickname(line, invited)) return ['own name'];
     // A Chinese company has its city in brackets, in the middle of its name.
     const whole = line
       .replace(/(?<=\p{sc=Han})[（(](\p{sc=Han}{2,3})[）)](?=\p{sc=Han})/u, '$1')
@@ -134,10 +143,11 @@ export class Signer {
     const words = termsOf(folded);
     if (/[?!。;:]/.test(folded) || words.length === 0) return;
     if (this.isName(text)) return 'own name';
+    if (SET_TO_WORK.test(folded)) return;
     // "Jen Lindqvist" for Jennifer, and "李四 Li Si".
     const others = words.filter((word) => !this.words.has(word) && word.length > 1);
     if (this.words.has(words.at(-1) ?? '') && words.length > 1 && fits(others, 1)) return 'own name';
-    if (CHINESE_NAME.test(previous) && this.isName(previous) && /^[a-z ]+$/.test(folded) && words.length === 2) {
+    if (CHINESE_NAME.test(fold(previous)) && this.isName(previous) && /^[a-z ]+$/.test(folded) && words.length === 2) {
       if (fits(strange(folded), 2) && !ROLE.test(folded)) return 'own name';
     }
     if (LEGAL_FORM.test(folded) && fits(strange(folded.replace(LEGAL_FORM, '')), /^\w/.test(folded) ? 3 : 6))
@@ -149,6 +159,8 @@ export class Signer {
     const street = folded.replace(new RegExp(POSTAL, 'gu'), ' ');
     if (street !== folded && fits(termsOf(street), 3)) return 'detail';
     if (words.some((word) => this.isEmployer(word)) && strange(folded).length === 0) return 'detail';
+    // "Plant Manager".
+    if (ROLE.test(words.at(-1) ?? '') && /^[a-z]/.test(folded) && fits(strange(folded), 1)) return 'field';
     if (strangeToPlaces(folded).length === 0) return 'place';
     if (/^[\p{Lu}\p{sc=Han}]/u.test(text) && (strange(folded).length === 0 || strangeToSlogans(folded).length === 0))
       return 'field';
@@ -162,10 +174,13 @@ export class Signer {
     );
   }
 
-  /** One word under a sign-off, which begins as one of their names does. */
-  private isNickname(line: string): boolean {
+  /** A short form of one of their names. Under a sign-off, the same initial will do. */
+  private isNickname(line: string, invited: boolean): boolean {
     const [word = '', ...more] = termsOf(fold(line));
-    const isShort = (name: string) => (name[0] === word[0] && word.length <= 5) || NICKNAMES.test(`${name} ${word}`);
+    const isShort = (name: string) =>
+      (word.length > 2 && name.startsWith(word)) ||
+      NICKNAMES.test(`${name} ${word}`) ||
+      (invited && name[0] === word[0] && word.length <= 5);
     return more.length === 0 && [...this.words].some(isShort) && areNames([word], line, 1);
   }
 }

@@ -5,7 +5,8 @@ const PAIRS =
   '據据數数滾滚風风險险變变單单訂订項项內内順顺頌颂視视總总經经監监師师術术團团隊队負负責责員员專专運运維维資资訊讯電电話话' +
   '機机郵邮傳传網网號号區区樓楼層层聲声為为獲获權权刪删複复製制轉转並并於于與与來来從从動动覆复寫写說说給给讓让幫帮點点週周' +
   '條条決决棄弃將将當当結结辦办處处際际質质設设財财構构業业銷销灣湾臺台聯联繫系報报馬马現现氣气長长難难錯错實实禮礼評评補补' +
-  '體体態态預预況况戶户簽签達达夥伙啟启統统謹谨慮虑詢询係系關关歸归屬属護护義义輕轻擊击鏈链連连遞递爾尔腦脑勞劳煩烦帳账擱搁';
+  '體体態态預预況况戶户簽签達达夥伙啟启統统謹谨慮虑詢询係系關关歸归屬属護护義义輕轻擊击鏈链連连遞递爾尔腦脑勞劳煩烦帳账擱搁' +
+  '張张劉刘陳陈楊杨黃黄趙赵吳吴孫孙羅罗鄭郑葉叶蘇苏協协課课';
 const SIMPLIFIED = new Map(PAIRS.match(/../g)?.map(([traditional, simplified]) => [traditional, simplified]));
 
 /** Drops what a reader cannot see. Node 20 leaves windows-1252 punctuation as control characters: those are put right. */

@@ -7,7 +7,7 @@ export type Kind = (typeof KINDS)[number];
 
 /** Punctuation and friendly emoji. A question mark, a slash, a bracket or any other symbol is not among them. */
 const BETWEEN =
-  /(?:[:;]-?[)d](?![a-z])|:(?:\+1|thumbsup|white_check_mark|rocket|shipit|pray|tada|ok_hand|slightly_smiling_face):|\[(?:强|ok|握手|抱拳|玫瑰)\]|(?!-\d)[\s,.!;:。、"'“”‘’「」`*_()–—&-]|(?<=[\p{sc=Han}~])~|\/(?= ?(?:best|kind|with|mit|regards))|[👍👌✅✔☑🚀🙏🎉😊🙂😀😃😄👏💪🙌💯🚢🤝🔥❤☺😁🥳✨⭐🟢🆗]|\uFE0F|\p{Emoji_Modifier})*/uy;
+  /(?:[:;]-?[)d](?![a-z])|:(?:\+1|thumbsup|white_check_mark|rocket|shipit|pray|tada|ok_hand|slightly_smiling_face):|\[(?:强|ok|握手|抱拳|玫瑰)\]|(?!-\d)[\s,.!;:。、"'“”‘’「」`*_()–—&-]|(?<=[\p{sc=Han}\p{Co}~])~|\/(?= ?(?:best|kind|with|mit|regards))|[👍👌✅✔☑🚀🙏🎉😊🙂😀😃😄👏💪🙌💯🚢🤝🔥❤☺😁🥳✨⭐🟢🆗]|\uFE0F|\p{Emoji_Modifier})*/uy;
 
 /** Returns a function that splits a text wholly into the given phrases, and says which kinds it took. */
 export function grammar<K extends string>(phrases: [K, string[]][]): (text: string) => Set<K> | undefined {

@@ -59,7 +59,7 @@ export const HEDGE = anywhere([
     p\.?s | v\d[\d.]* | \d+\.\d+\.\d | \d+ ?% | actually | ignore | wrong | sorry
     tell | notify | inform | warn | ping | call | get | loop | exclude | keep | leave | limit | restrict | try | watch | beforehand | meanwhile
     approval | outstanding | missing | valid | effective | excluded | review(?! board) | 除外
-    revoke\w* | withdraw\w* | retract\w* | void | disregard | oops | cc | 作废 | 撤 | 抄送 | 报备 | 上报 | 知会 | 联系 | 通知
+    revoke\w* | withdraw\w* | retract\w* | void | disregard | oops | cc | consult | escalate | involve | 作废 | 撤 | 抄送 | 报备 | 上报 | 知会 | 联系 | 通知
     如 | 若 | 假 | 除 | 但 | 不 | 别 | 勿 | 没 | 未 | 否 | 拒 | 驳 | 等 | 待 | 先(?!生) | 再 | 才 | 只 | 仅 | (?<!有)限 | 需 | 须 | 要 | 请 | 暂 | 缓 | 停
     (?<!售)后(?![端台勤]) | 前(?![端台]) | 改 | 换 | 找 | 让 | 由 | 给 | 问(?!题)(?<!顾问) | 看 | 吗 | 呢 | 灰度 | 预发 | 回滚 | 备份 | 取消 | 确认 | 今天
     测试环境 | 周[一二三四五六日末] | [\d一两二三四五六七八九十]点 | 一半 | 部分 | 为准 | 转交
