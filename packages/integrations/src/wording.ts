@@ -29,6 +29,8 @@ export const orders = (text: string, act: RegExp): boolean =>
 
 export const isChinese = (text: string): boolean => /\p{sc=Han}/u.test(text);
 
+export type Say = (english: string, chinese: string) => string;
+
 /** Picks between two wordings by the language of a request. */
 export const inLanguageOf =
   (request: string) =>

@@ -46,7 +46,7 @@ test('the latest release is the highest stable one, and takes in its candidates'
 
 Saved as backend-v1.10.0-notes.md.`);
   expect(await ask('下一个版本号是多少')).toContain(
-    'Suggested version: v1.11.0 (new features since v1.10.0; already tagged as a pre-release: v1.11.0-rc.1)',
+    '建议版本号：v1.11.0 (new features since v1.10.0; already tagged as a pre-release: v1.11.0-rc.1)',
   );
   expect(await ask('notes for 1.10.0, only api/')).toContain('1 change in api from v1.9.0');
   expect(await ask('notes for 1.10.0, only nope/')).toContain('has never had nope');

@@ -1,4 +1,4 @@
-import { answerTo, ask, done, refuse, resultOf } from '@outerloop/integrations';
+import { answerTo, ask, done, inLanguageOf, refuse, resultOf, type Say } from '@outerloop/integrations';
 import type { ActionState, AgentState, Intent, Json } from '@outerloop/sdk';
 import { attachedClaims } from './claims/files.ts';
 import {
@@ -15,15 +15,24 @@ import {
 } from './requests.ts';
 import { chargeText } from './stripe/refunds.ts';
 
-const ASK = {
-  task: 'What should I do: review an expense claim, create a payment link, refund a payment or find payments?',
-  file: 'Which file is the claim? Attach it, or give its path.',
-  amount: 'What is the amount, exactly? For example: 750.00 USD.',
-  part: 'How much should be refunded? Give an amount such as 20.00, or say "all".',
-  purpose: 'What is the payment for? The payer will see this.',
-  payment: 'Which payment? Give one Stripe id (ch_… or pi_…), order number or email address.',
-  charge: 'Which of these charges should be refunded?',
-};
+const questionsIn = (say: Say) => ({
+  task: say(
+    'What should I do: review an expense claim, create a payment link, refund a payment or find payments?',
+    '需要我做什么：审核报销单、创建付款链接、退款，还是查询付款？',
+  ),
+  file: say('Which file is the claim? Attach it, or give its path.', '报销单是哪个文件？请附上文件，或给出路径。'),
+  amount: say('What is the amount, exactly? For example: 750.00 USD.', '确切金额是多少？例如：750.00 USD。'),
+  part: say(
+    'How much should be refunded? Give an amount such as 20.00, or say "all".',
+    '要退多少？请给出金额（如 20.00），或回复“全部”。',
+  ),
+  purpose: say('What is the payment for? The payer will see this.', '这笔款项的用途是什么？付款人会看到。'),
+  payment: say(
+    'Which payment? Give one Stripe id (ch_… or pi_…), order number or email address.',
+    '是哪一笔付款？请给出一个 Stripe ID（ch_… 或 pi_…）、订单号或邮箱。',
+  ),
+  charge: say('Which of these charges should be refunded?', '要退的是其中哪一笔？'),
+});
 
 /** Takes structured input to its end. With no model it reads plain commands too, and asks for what it cannot find. */
 export function playbook(state: AgentState, currency: string): Intent | undefined {
@@ -36,17 +45,34 @@ export function playbook(state: AgentState, currency: string): Intent | undefine
   if (ending) return ending;
 
   const text = state.goal.slice(0, 2_000);
+  const say = inLanguageOf(state.goal);
+  const ASK = questionsIn(say);
   const attached = attachedClaims(state).length > 0 ? 'claim' : undefined;
   const task = given ?? taskOf(answerTo(state, ASK.task) ?? text) ?? attached;
   if (!given && isCalledOff(text))
-    return refuse('Nothing was done. I can make refunds and payment links, but not undo them.');
+    return refuse(
+      say(
+        'Nothing was done. I can make refunds and payment links, but not undo them.',
+        '未做任何操作。我可以退款和创建付款链接，但不能撤销。',
+      ),
+    );
   if (task === 'claim') return claimStep(state, text);
   const isQuestion = !given && !answerTo(state, ASK.task) && onlyAsks(text);
   if (task === 'link' && isQuestion)
-    return done('No link was made. To get one, say for example "create a $750 payment link for the workshop".');
+    return done(
+      say(
+        'No link was made. To get one, say for example "create a $750 payment link for the workshop".',
+        '未创建链接。如有需要，可以说“为年会创建 750 美元的付款链接”。',
+      ),
+    );
   if (task === 'link') return linkStep(state, text, currency);
   if (task) return paymentStep(state, text, currency, isQuestion ? 'payments' : task);
-  return ask(ASK.task, ['Review an expense claim', 'Create a payment link', 'Refund a payment', 'Find payments']);
+  return ask(ASK.task, [
+    say('Review an expense claim', '审核报销单'),
+    say('Create a payment link', '创建付款链接'),
+    say('Refund a payment', '退款'),
+    say('Find payments', '查询付款'),
+  ]);
 }
 
 function structuredTask(data: Json): Task | undefined {
@@ -55,27 +81,38 @@ function structuredTask(data: Json): Task | undefined {
   return data?.amount && data.description ? 'link' : undefined;
 }
 
-const EFFECTS: Record<string, string> = {
-  approve_claim: 'The claim was not approved.',
-  create_payment_link: 'No payment link was created.',
-  refund_payment: 'Nothing was refunded.',
+const EFFECTS: Record<string, [english: string, chinese: string]> = {
+  approve_claim: ['The claim was not approved.', '报销单未获批准。'],
+  create_payment_link: ['No payment link was created.', '未创建付款链接。'],
+  refund_payment: ['Nothing was refunded.', '未退款。'],
 };
 
 function endingAfter({ tool, outcome, result, error }: ActionState, state: AgentState): Intent | undefined {
+  const say = inLanguageOf(state.goal);
+  const notDone = EFFECTS[tool] && say(...EFFECTS[tool]);
   if (outcome === 'succeeded') {
     if (!EFFECTS[tool]) return;
-    const { summary = `${result.confirmedBy} confirmed that it happened.`, ledger: _, ...rest } = result;
+    const {
+      summary = say(`${result.confirmedBy} confirmed that it happened.`, `${result.confirmedBy} 已确认此事已完成。`),
+      ledger: _,
+      ...rest
+    } = result;
     const report = tool === 'approve_claim' && [resultOf(state, 'review_claim')?.report, ...(rest.files ?? [])];
-    return done(report ? `${summary}\nFiles: ${[...new Set(report)].join(', ')}` : summary, rest);
+    return done(report ? `${summary}\n${say('Files: ', '文件：')}${[...new Set(report)].join(', ')}` : summary, rest);
   }
-  if (outcome === 'unknown') return done(`It is not known whether this happened. ${error}`);
+  if (outcome === 'unknown')
+    return done(say(`It is not known whether this happened. ${error}`, `无法确定是否已执行。${error}`));
   const review = tool === 'approve_claim' && outcome === 'rejected' && resultOf(state, 'review_claim')?.summary;
   if (outcome === 'rejected')
-    return done([`${EFFECTS[tool] ?? 'Nothing was done.'} ${error}`, review].filter(Boolean).join('\n'));
-  return { intent: 'refuse', input: { reason: `${EFFECTS[tool] ?? ''} ${error}`.trim() } };
+    return done(
+      [`${notDone ?? say('Nothing was done.', '未做任何操作。')} ${error}`, review].filter(Boolean).join('\n'),
+    );
+  return { intent: 'refuse', input: { reason: `${notDone ?? ''} ${error}`.trim() } };
 }
 
 function claimStep(state: AgentState, text: string): Intent {
+  const say = inLanguageOf(state.goal);
+  const ASK = questionsIn(say);
   const { data, actions } = state;
   const last = actions.at(-1);
   if (last?.tool === 'review_claim') {
@@ -83,7 +120,7 @@ function claimStep(state: AgentState, text: string): Intent {
     if (question) return ask(question, choices && Object.keys(choices));
     if (canApprove && !data?.checkOnly && !wantsOnlyCheck(text)) return { intent: 'approve_claim', input: last.input };
     return done(
-      `${canApprove ? 'Only checked: this request sent nothing for approval.' : 'Nothing can be paid.'} ${summary}\nFiles: ${report}`,
+      `${canApprove ? say('Only checked: this request sent nothing for approval.', '仅做了检查，未提交审批。') : say('Nothing can be paid.', '没有可支付的项目。')} ${summary}\n${say('Files: ', '文件：')}${report}`,
     );
   }
   const review = (file: string) => ({ intent: 'review_claim', input: { file, claimant: claimantIn(text) } });
@@ -110,6 +147,7 @@ function claimStep(state: AgentState, text: string): Intent {
 }
 
 function linkStep(state: AgentState, text: string, home: string): Intent {
+  const ASK = questionsIn(inLanguageOf(state.goal));
   const { amount, currency, description, reusable } = state.data ?? {};
   if (amount && description)
     return { intent: 'create_payment_link', input: { amount, currency, description, reusable } };
@@ -126,6 +164,8 @@ function linkStep(state: AgentState, text: string, home: string): Intent {
 }
 
 function paymentStep(state: AgentState, text: string, home: string, task: Task): Intent {
+  const say = inLanguageOf(state.goal);
+  const ASK = questionsIn(say);
   const { data } = state;
   const given = data?.charge ?? data?.payment;
   const [query, another] = given ? [given] : paymentsIn(answerTo(state, ASK.payment) ?? text);
@@ -134,7 +174,12 @@ function paymentStep(state: AgentState, text: string, home: string, task: Task):
   if (!found) return { intent: 'find_payments', input: { query } };
   const lines: string[] = found.charges.map(chargeText);
   if (lines.length === 0)
-    return done(`Stripe has no payment${query ? ` for ${query}` : 's'}. ${found.note ?? ''}`.trim());
+    return done(
+      say(
+        `Stripe has no payment${query ? ` for ${query}` : 's'}. ${found.note ?? ''}`,
+        `Stripe 中没有${query ? `与 ${query} 相关的` : ''}付款。${found.note ?? ''}`,
+      ).trim(),
+    );
   if (task === 'payments') return done(lines.join('\n'));
 
   const picked = paymentsIn(answerTo(state, ASK.charge) ?? '')[0];

@@ -60,7 +60,7 @@ test("the demo's claim: the approver sees each finding, and the accountant gets 
   expect(`${await saved(ended, 'expenses.accountant.csv')}`.match(/^\d+/gm)).toEqual(['2', '3', '4', '8']);
   expect(`${await saved(ended, 'expenses.report.csv')}`.match(/"(?:ok|held|check)"/g)).toHaveLength(8);
   expect(said(await box.send({ text: '审核一下expenses.csv这份报销单', requester: 'me' }))).toMatch(
-    /^Nothing can be paid[\s\S]*repeats row 2 of expenses.csv, approved on 2027-01-04/,
+    /^没有可支付的项目[\s\S]*与第 2 行（expenses.csv, approved on 2027-01-04/,
   );
 });
 

@@ -1,3 +1,4 @@
+import type { Say } from '@outerloop/integrations';
 import { ToolFailed } from '@outerloop/sdk';
 import increment from 'semver/functions/inc.js';
 import type { Project } from '../options.ts';
@@ -73,9 +74,15 @@ export function checkedSections(notes: string, { changes }: Draft): string {
   return sections;
 }
 
-export function describeRange({ range: { from, to, paths }, changes, undone }: Draft): string {
+export function describeRange(
+  { range: { from, to, paths }, changes, undone }: Draft,
+  say: Say = (english) => english,
+): string {
   const count = `${changes.length} change${changes.length === 1 ? '' : 's'}`;
   const where = paths.length > 0 ? ` in ${paths.join(', ')}` : '';
   const reverted = undone > 0 ? `, leaving out ${undone} commits that undo each other` : '';
-  return `${count}${where} from ${from?.name ?? 'the first commit'} to ${to.name}${reverted}`;
+  return say(
+    `${count}${where} from ${from?.name ?? 'the first commit'} to ${to.name}${reverted}`,
+    `从 ${from?.name ?? '首个提交'} 到 ${to.name}${paths.length > 0 ? `，${paths.join('、')} 中` : '，'}共 ${changes.length} 项变更${undone > 0 ? `，不含 ${undone} 个相互抵消的提交` : ''}`,
+  );
 }

@@ -1,4 +1,4 @@
-import { insidersOnly } from '@outerloop/integrations';
+import { inLanguageOf, insidersOnly } from '@outerloop/integrations';
 import { defineTool, z } from '@outerloop/sdk';
 import { type Options, openProject, projectField } from '../options.ts';
 import { checkedSections, describeRange, draftNotes, fileOf, headingOf } from './draft.ts';
@@ -16,11 +16,11 @@ export const readChangesTool = (options: Options) =>
     input: z.object({ project: projectField(options), ...rangeFields }),
     effect: 'read',
     policy: insidersOnly,
-    async run(input, { files, signal }) {
+    async run(input, { files, signal, thread }) {
       const project = openProject(options, input.project, signal);
       const draft = await draftNotes(project, input);
       const { changes, url, tag, suggestion } = draft;
-      const about = { project: project.name, range: describeRange(draft) };
+      const about = { project: project.name, range: describeRange(draft, inLanguageOf(thread.goal)) };
       if (changes.length === 0) return about;
       const [heading, shown] = [headingOf(draft), renderSections(changes, url, ROOM)];
       const whole = shown.omitted > 0 ? renderSections(changes, url) : shown;

@@ -1,6 +1,7 @@
 import { basename } from 'node:path/posix';
+import type { Say } from '@outerloop/integrations';
 import { clip, type ToolContext } from '@outerloop/sdk';
-import { decimalsOf, formatMoney, formatTotals, toDecimal } from '../money.ts';
+import { decimalsOf, formatMoney, formatTotals, type Money, toDecimal } from '../money.ts';
 import type { Line } from '../reading/claim.ts';
 import { isHeld } from './repeats.ts';
 import type { Review } from './review.ts';
@@ -9,21 +10,24 @@ const statusOf = (line: Line) => (isHeld(line) ? 'held' : line.findings.length >
 const findingsOf = ({ findings }: Line) => findings.map(({ text }) => text).join('; ');
 export const linesText = (count: number): string => `${count} line${count === 1 ? '' : 's'}`;
 
-export function whose({ lines }: Review): string {
+const inChinese = (totals: Money[]) => totals.map(formatMoney).join('、') || '无';
+
+export function whose({ lines }: Review, people = 'people'): string {
   const names = [...new Set(lines.map(({ claimant }) => claimant))];
-  return names.length > 3 ? `${names.length} people` : clip(names.join(', '), 120);
+  return names.length > 3 ? `${names.length} ${people}` : clip(names.join(', '), 120);
 }
 
-function describe(line: Line): string {
+function describe(line: Line, say: Say): string {
   const what = [line.date, clip(line.merchant || line.description, 40), line.money && formatMoney(line.money)];
   const status = { held: 'Held', check: 'Payable, but check it', ok: 'OK' }[statusOf(line)];
   const why = line.findings.length > 0 ? `: ${clip(findingsOf(line), 300)}` : '';
-  return `${status}, row ${line.row} (${what.filter(Boolean).join(', ')})${why}`;
+  const chinese = { held: '暂缓', check: '可支付，请核对', ok: '正常' }[statusOf(line)];
+  return `${say(`${status}, row ${line.row}`, `${chinese}，第 ${line.row} 行`)} (${what.filter(Boolean).join(', ')})${why}`;
 }
 
 /** The totals, and the first `most` lines: those to check, then those held, then with `all` the rest. */
 export function summarise(review: Review, most: number, all = false): string {
-  const { file, lines, payable, totals, notes } = review;
+  const { file, lines, payable, totals, notes, say } = review;
   const [check, held, ok] = (['check', 'held', 'ok'] as const).map((status) =>
     lines.filter((line) => statusOf(line) === status),
   ) as [Line[], Line[], Line[]];
@@ -32,13 +36,28 @@ export function summarise(review: Review, most: number, all = false): string {
   for (const { findings } of listed) for (const { rule } of findings) counts.set(rule, (counts.get(rule) ?? 0) + 1);
   const tally = [...counts].map(([rule, count]) => `${count} ${rule.replaceAll('_', ' ')}`).join(', ');
   return [
-    `${file}, claimed by ${whose(review)}: ${formatTotals(totals.claimed)} in ${linesText(lines.length)}.`,
-    `Payable: ${formatTotals(totals.payable)} (${linesText(payable.length)}${check.length > 0 ? `, of which ${check.length} for the approver to check` : ''}).`,
-    held.length > 0 && `Held, and not paid: ${formatTotals(totals.held)} (${linesText(held.length)}).`,
+    say(
+      `${file}, claimed by ${whose(review)}: ${formatTotals(totals.claimed)} in ${linesText(lines.length)}.`,
+      `${file}，报销人 ${whose(review, '人')}：共 ${lines.length} 行，${inChinese(totals.claimed)}。`,
+    ),
+    say(
+      `Payable: ${formatTotals(totals.payable)} (${linesText(payable.length)}${check.length > 0 ? `, of which ${check.length} for the approver to check` : ''}).`,
+      `可支付：${inChinese(totals.payable)}（${payable.length} 行${check.length > 0 ? `，其中 ${check.length} 行需审批人核对` : ''}）。`,
+    ),
+    held.length > 0 &&
+      say(
+        `Held, and not paid: ${formatTotals(totals.held)} (${linesText(held.length)}).`,
+        `暂缓，不予支付：${inChinese(totals.held)}（${held.length} 行）。`,
+      ),
     ...notes.slice(0, 10).map((note) => clip(note, 300)),
-    notes.length > 10 && `The report has ${notes.length - 10} more notes.`,
-    ...listed.slice(0, most).map(describe),
-    listed.length > most && `The report has ${listed.length - most} more lines.${tally && ` In all: ${tally}.`}`,
+    notes.length > 10 &&
+      say(`The report has ${notes.length - 10} more notes.`, `报告中另有 ${notes.length - 10} 条说明。`),
+    ...listed.slice(0, most).map((line) => describe(line, say)),
+    listed.length > most &&
+      say(
+        `The report has ${listed.length - most} more lines.${tally && ` In all: ${tally}.`}`,
+        `报告中另有 ${listed.length - most} 行。`,
+      ),
   ]
     .filter(Boolean)
     .join('\n');

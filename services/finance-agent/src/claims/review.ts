@@ -1,3 +1,4 @@
+import { inLanguageOf, type Say } from '@outerloop/integrations';
 import { type AgentState, describeIssues, type ToolContext, ToolFailed, z } from '@outerloop/sdk';
 import { type Money, totalsOf } from '../money.ts';
 import { currencySchema, type Options } from '../options.ts';
@@ -30,6 +31,8 @@ export interface Review {
   totals: Record<'claimed' | 'payable' | 'held', Money[]>;
   /** The payable lines, for later claims to be compared with. */
   entries: Entry[];
+  /** The language of its findings. */
+  say: Say;
 }
 
 export type Unsettled = Question & Pick<Review, 'file' | 'hash'>;
@@ -45,7 +48,12 @@ const givenSchema = z.object({
 });
 
 /** Reads a claim and runs every check. Of its arguments, a decider chooses only which file. */
-export async function review(input: ClaimInput, options: Options, context: Context): Promise<Review | Unsettled> {
+export async function review(
+  input: ClaimInput,
+  options: Options,
+  context: Context,
+  say: Say = inLanguageOf(context.thread.goal),
+): Promise<Review | Unsettled> {
   const { thread } = context;
   const files = await openClaim(input.file, options.folder, context);
   const hash = hashOf(files.bytes).slice(0, 32);
@@ -58,7 +66,13 @@ export async function review(input: ClaimInput, options: Options, context: Conte
   const first = thread.actions.find(({ tool, result }) => tool === 'review_claim' && result?.asOf);
   const asOf: string = first?.result.asOf ?? isoDay(context.startedAt.getTime());
   try {
-    return { file: files.name, hash, asOf, ...(await check(files, { ...options, today: asOf, readings }, context)) };
+    return {
+      file: files.name,
+      hash,
+      asOf,
+      say,
+      ...(await check(files, { ...options, today: asOf, readings, say }, context)),
+    };
   } catch (error) {
     if (error instanceof Doubt) return { file: files.name, hash, ...error.asks };
     throw error;
@@ -70,9 +84,13 @@ function namedInRequest({ claimant }: ClaimInput, { goal, messages, actions }: A
   return claimant && fold(claimant) && fold(said.join(' ')).includes(fold(claimant)) ? tidy(claimant) : undefined;
 }
 
-async function check(files: ClaimFiles, settings: Options & { today: string; readings: Readings }, context: Context) {
+async function check(
+  files: ClaimFiles,
+  settings: Options & { today: string; readings: Readings; say: Say },
+  context: Context,
+) {
   const { requester, requestedBy } = context.thread;
-  const { readings, today } = settings;
+  const { readings, today, say } = settings;
   const claim = await readClaim(files.name, files.bytes, {
     ...settings,
     currency: readings.currency ?? settings.currency,
@@ -82,19 +100,25 @@ async function check(files: ClaimFiles, settings: Options & { today: string; rea
   if (unnamed.length > 0) {
     const claimant = readings.claimant ?? requestedBy ?? (requester.kind === 'system' ? undefined : requester.id);
     if (!claimant)
-      throw new Doubt({ about: 'claimant', question: `Whose claim is ${files.name}? Give a name or address.` });
+      throw new Doubt({
+        about: 'claimant',
+        question: say(
+          `Whose claim is ${files.name}? Give a name or address.`,
+          `${files.name} 是谁的报销单？请给出姓名或邮箱。`,
+        ),
+      });
     for (const line of unnamed) line.claimant = claimant;
   }
 
   await matchReceipts(claim, files, context.signal);
-  checkLines(lines, settings, today);
+  checkLines(lines, settings, today, say);
   const entryOf = entryMaker();
   const items: Item[] = [];
   for (const line of lines) {
     const entry: Item | undefined = entryOf(line);
     if (entry) items.push(Object.assign(entry, { line }));
   }
-  checkRepeats([...(await paidEarlier(items, context.history)), ...items], termsReader(settings));
+  checkRepeats([...(await paidEarlier(items, context.history)), ...items], termsReader(settings), say);
 
   const names = new Set(readings.claimant ? [readings.claimant] : []);
   for (const { claimant, email } of lines) names.add(claimant).add(email);

@@ -1,3 +1,4 @@
+import type { Say } from '@outerloop/integrations';
 import { formatMoney } from '../money.ts';
 import { limitIn, type Options } from '../options.ts';
 import type { Finding, Line } from '../reading/claim.ts';
@@ -56,30 +57,54 @@ export function termsReader({ rules, currency: home }: Options): (line: Line) =>
 }
 
 /** The checks that need only the line itself: its category, cap, receipt and age. */
-export function checkLines(lines: readonly Line[], options: Options, today: string): void {
+export function checkLines(lines: readonly Line[], options: Options, today: string, say: Say): void {
   const termsOf = termsReader(options);
   const ageOf = memoize((date: string) => (Date.parse(today) - Date.parse(date)) / DAY_MS);
   const { maxAgeDays, cap: generalCap } = options.rules;
   for (const line of lines) {
     const find = (level: Finding['level'], rule: string, text: string) => line.findings.push({ level, rule, text });
     const { barred, cap, receiptAbove } = termsOf(line);
-    if (barred) find('hold', 'category', barred);
+    if (barred)
+      find('hold', 'category', say(barred, line.category ? `类别 ${quote(line.category)} 不予报销` : '未填写类别'));
     const age = line.date ? ageOf(line.date) : 0;
-    if (age > maxAgeDays) find('hold', 'too_old', `it is ${age} days old, and the limit is ${maxAgeDays}`);
+    if (age > maxAgeDays)
+      find(
+        'hold',
+        'too_old',
+        say(`it is ${age} days old, and the limit is ${maxAgeDays}`, `已过 ${age} 天，期限为 ${maxAgeDays} 天`),
+      );
     // East of Greenwich it is already tomorrow.
-    if (age < -1) find('hold', 'future_date', 'its date is in the future');
+    if (age < -1) find('hold', 'future_date', say('its date is in the future', '日期在未来'));
 
     if (!line.money) continue;
     const { minor, currency } = line.money;
     const money = (limit: number) => formatMoney({ minor: limit, currency });
-    if (minor < 0) find('check', 'credit', 'it is negative, and is taken off the total');
+    if (minor < 0)
+      find('check', 'credit', say('it is negative, and is taken off the total', '金额为负，已从总额中扣除'));
     const limit = cap ?? limitIn(generalCap, currency, options.currency);
     if (limit !== undefined && minor > limit) {
-      find('hold', 'over_cap', `it is ${money(minor - limit)} over the cap of ${money(limit)}`);
-    } else if (cap === undefined) find('check', 'no_cap', `its cap is not set in ${currency}`);
+      find(
+        'hold',
+        'over_cap',
+        say(
+          `it is ${money(minor - limit)} over the cap of ${money(limit)}`,
+          `超出上限 ${money(limit)} 共 ${money(minor - limit)}`,
+        ),
+      );
+    } else if (cap === undefined)
+      find('check', 'no_cap', say(`its cap is not set in ${currency}`, `未设置 ${currency} 的上限`));
     if (!line.receiptHash && minor > receiptAbove) {
-      const missing = line.receipt ? `no receipt ${quote(line.receipt)} was found` : 'it has no receipt';
-      find('hold', 'missing_receipt', `${missing}, and one is needed above ${money(receiptAbove)}`);
+      const missing = line.receipt
+        ? say(`no receipt ${quote(line.receipt)} was found`, `未找到票据 ${quote(line.receipt)}`)
+        : say('it has no receipt', '没有票据');
+      find(
+        'hold',
+        'missing_receipt',
+        say(
+          `${missing}, and one is needed above ${money(receiptAbove)}`,
+          `${missing}，超过 ${money(receiptAbove)} 须附票据`,
+        ),
+      );
     }
   }
 }

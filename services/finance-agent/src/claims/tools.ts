@@ -80,7 +80,8 @@ export function claimTools(options: Options): Tool[] {
     timeoutMs: TIMEOUT_MS,
     claim: /\b(?:was|is|been) approved\b|^approved\b|已批准/i,
     async prepare(input, context) {
-      const found = await review(input, options, context);
+      // Approvers need not read the requester's language.
+      const found = await review(input, options, context, (english) => english);
       if ('question' in found) return { deny: `Call review_claim, and ask its question first: ${found.question}` };
       // After an approval the file may have changed. That is a new request, and no reason to drop the claim.
       const asked = context.thread.actions.find(({ id }) => id === context.actionId)?.pinned;
@@ -110,7 +111,9 @@ export function claimTools(options: Options): Tool[] {
       const report = wasReviewed(found, context) ? [] : [await saveReport(found, files)];
       return {
         file: found.file,
-        summary: `Approved by ${by}. ${summarise(found, LINES_FOR_DECIDER)}`,
+        summary:
+          found.say(`Approved by ${by}. `, `已批准，批准人：${approvedBy.join('、') || '小额报销规则'}。`) +
+          summarise(found, LINES_FOR_DECIDER),
         files: [...report, ...(await saveForAccountant(found, [by, threadId], files))],
         payable: found.totals.payable,
         ledger: writeLedger(found.entries),

@@ -1,3 +1,4 @@
+import { inLanguageOf } from '@outerloop/integrations';
 import { defineTool, type Json, z } from '@outerloop/sdk';
 import { formatMoney, type Money } from '../money.ts';
 import { currencySchema, type Options } from '../options.ts';
@@ -11,8 +12,11 @@ const input = z.object({
   reusable: z.boolean().default(false).describe('True only if many people are to pay with it'),
 });
 
-const resultOf = ({ id, url }: Json, money: Money, description: string) => ({
-  summary: `Created a payment link for ${formatMoney(money)} (${description}): ${url}`,
+const resultOf = ({ id, url }: Json, money: Money, description: string, goal: string) => ({
+  summary: inLanguageOf(goal)(
+    `Created a payment link for ${formatMoney(money)} (${description}): ${url}`,
+    `已创建 ${formatMoney(money)} 的付款链接（${description}）：${url}`,
+  ),
   id,
   url,
   ...money,
@@ -52,11 +56,17 @@ export const paymentLinkTool = (options: Options) =>
         'line_items[0][quantity]': 1,
         'restrictions[completed_sessions][limit]': reusable ? undefined : 1,
       };
-      return resultOf(await stripe(options.stripe).create('/payment_links', fields, context), pinned, description);
+      return resultOf(
+        await stripe(options.stripe).create('/payment_links', fields, context),
+        pinned,
+        description,
+        context.thread.goal,
+      );
     },
     async reconcile({ description }, context) {
       const link = await stripe(options.stripe).findMade('/payment_links', {}, context);
-      if (link) return { outcome: 'happened', result: resultOf(link, context.pinned, description) };
+      if (link)
+        return { outcome: 'happened', result: resultOf(link, context.pinned, description, context.thread.goal) };
       return { outcome: 'unknown', evidence: 'Stripe lists no payment link from this action so far.' };
     },
   });

@@ -1,4 +1,4 @@
-import { insidersOnly, urlPath } from '@outerloop/integrations';
+import { inLanguageOf, insidersOnly, urlPath } from '@outerloop/integrations';
 import { clip, defineTool, type Json, type Tool, ToolFailed, z } from '@outerloop/sdk';
 import { askByAmount } from '../approval.ts';
 import { formatMoney, type Money } from '../money.ts';
@@ -52,7 +52,8 @@ const input = z.object({
   reason: z.enum(['duplicate', 'fraudulent', 'requested_by_customer']).optional(),
 });
 
-function resultOf({ id, status, failure_reason }: Json, charge: string, money: Money) {
+function resultOf({ id, status, failure_reason }: Json, charge: string, money: Money, goal: string) {
+  const say = inLanguageOf(goal);
   if (status === 'failed' || status === 'canceled') {
     throw new ToolFailed(
       `The refund ${id} ${status === 'failed' ? 'failed' : 'was cancelled'} (${failure_reason ?? 'Stripe gave no reason'}).`,
@@ -61,8 +62,11 @@ function resultOf({ id, status, failure_reason }: Json, charge: string, money: M
   const what = `${formatMoney(money)} of ${charge} (${id})`;
   const summary =
     status === 'succeeded'
-      ? `Refunded ${what}.`
-      : `Stripe took the refund of ${what}. It is not complete: its status is ${status}.`;
+      ? say(`Refunded ${what}.`, `已为 ${charge} 退款 ${formatMoney(money)}（${id}）。`)
+      : say(
+          `Stripe took the refund of ${what}. It is not complete: its status is ${status}.`,
+          `Stripe 已受理 ${charge} 的 ${formatMoney(money)} 退款（${id}），尚未完成，状态为 ${status}。`,
+        );
   return { summary, id, status, ...money };
 }
 
@@ -117,14 +121,19 @@ export function refundTools(options: Options): Tool[] {
     async run({ charge, reason }, context) {
       const { refund } = context.pinned;
       const fields = { charge, amount: toStripe(refund), reason };
-      return resultOf(await stripe(options.stripe).create('/refunds', fields, context), charge, refund);
+      return resultOf(
+        await stripe(options.stripe).create('/refunds', fields, context),
+        charge,
+        refund,
+        context.thread.goal,
+      );
     },
     async reconcile({ charge }, context) {
       const made = await stripe(options.stripe).findMade('/refunds', { charge }, context);
       if (!made)
         return { outcome: 'unknown', evidence: `Stripe lists no refund of ${charge} from this action so far.` };
       try {
-        return { outcome: 'happened', result: resultOf(made, charge, context.pinned.refund) };
+        return { outcome: 'happened', result: resultOf(made, charge, context.pinned.refund, context.thread.goal) };
       } catch (error) {
         return { outcome: 'failed', error: (error as Error).message };
       }
