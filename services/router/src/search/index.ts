@@ -14,8 +14,8 @@ export interface Filter {
   matches?: Matcher | undefined;
 }
 
-/** How many threads one step of a search takes. */
-const STEP = { inRedis: 4_096, archived: 128 };
+/** How many threads one step of a search takes. The first is short, since most searches are for something recent. */
+const STEP = { first: 1_024, inRedis: 4_096, archived: 128 };
 
 /**
  * The threads that may pass a filter. Words are looked for in the logs themselves, so there is no index of them to pay
@@ -27,7 +27,7 @@ export async function sourceFor(host: Host, { groups, since, until, matches }: F
   if (!matches) return listing(host, filter);
   return async (after, limit) => {
     const query = { ...filter, after };
-    const { listed, reached } = await scanRedis(host, query, matches, STEP.inRedis);
+    const { listed, reached } = await scanRedis(host, query, matches, after ? STEP.inRedis : STEP.first);
     const inRedis = listed.length > limit ? { listed: listed.slice(0, limit), reached: listed[limit - 1] } : undefined;
     return withArchived(host, query, inRedis ?? { listed, reached });
   };
