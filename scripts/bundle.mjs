@@ -1,11 +1,10 @@
-// Bundles the workspaces into dist/. The root package's dependencies stay outside. The vendors' SDKs are bundled too,
-// as devDependencies: installed, they are many times the size of the code that runs.
+// Bundles the workspaces into dist/. Third-party packages stay outside, as the root package's dependencies.
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import './console.mjs';
-import { ENTRY_POINTS, licencesOf, manifest } from './tools.mjs';
+import { ENTRY_POINTS, manifest } from './tools.mjs';
 
-const { outputFiles, metafile } = await build({
+const { outputFiles } = await build({
   entryPoints: { ...ENTRY_POINTS, cli: 'packages/cli/src/main.ts' },
   outdir: 'dist',
   write: false,
@@ -16,11 +15,6 @@ const { outputFiles, metafile } = await build({
   target: 'node20',
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
   loader: { '.md': 'text' },
-  metafile: true,
-  // Some of those SDKs are CommonJS, and require Node's own modules.
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-  },
   logLevel: 'warning',
 });
 
@@ -30,4 +24,3 @@ for (const name of readdirSync('dist')) if (name.endsWith('.js')) rmSync(`dist/$
 for (const { path, contents, text } of outputFiles) {
   writeFileSync(path, contents, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
 }
-writeFileSync('dist/LICENSES.txt', licencesOf(metafile));

@@ -1,9 +1,8 @@
 // Builds the console into dist/console. Its files are named by their content and stored compressed.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
-import { licencesOf } from './tools.mjs';
 
 const [SOURCE, OUT] = ['packages/console/web', 'dist/console'];
 
@@ -32,4 +31,12 @@ for (const { path, contents } of outputFiles) {
 writeFileSync(`${OUT}/index.html`, page);
 
 // The libraries and the font are shipped inside these files, so their licences go with them.
-writeFileSync(`${OUT}/LICENSES.txt`, licencesOf(metafile));
+const folders = Object.keys(metafile.inputs).flatMap(
+  (path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+);
+const licences = [...new Set(folders)].sort().flatMap((folder) =>
+  readdirSync(folder)
+    .filter((name) => /^licen[cs]e/i.test(name))
+    .map((name) => `# ${folder.split('node_modules/').at(-1)}\n\n${readFileSync(`${folder}/${name}`, 'utf8')}`),
+);
+writeFileSync(`${OUT}/LICENSES.txt`, licences.join('\n\n'));

@@ -1,6 +1,6 @@
 // What the npm scripts share. It imports only Node's own modules, since it runs before anything is installed.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '..');
@@ -20,19 +20,6 @@ export const ENTRY_POINTS = Object.fromEntries(
 
 export const binOf = (name, command = name) =>
   join(ROOT, 'node_modules', name, readJson(`node_modules/${name}/package.json`).bin[command]);
-
-/** The licences of the libraries that esbuild has put into a bundle. */
-export function licencesOf(metafile) {
-  const folders = Object.keys(metafile.inputs).flatMap(
-    (path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
-  );
-  const licences = [...new Set(folders)].sort().flatMap((folder) =>
-    readdirSync(folder)
-      .filter((name) => /^licen[cs]e/i.test(name))
-      .map((name) => `# ${folder.split('node_modules/').at(-1)}\n\n${readFileSync(`${folder}/${name}`, 'utf8')}`),
-  );
-  return licences.join('\n\n');
-}
 
 /** Runs a step, and exits if it fails. Its output goes to standard error, since `npm pack` owns the other. */
 function run(program, args, env) {
