@@ -62,6 +62,16 @@ test('what mail systems do to a subject changes nothing', () => {
   }
 });
 
+test.each([
+  ['test Mon, 04 Jan 2027 15:18:50 +0000', 'approve'],
+  ['backend deploy', 'approve'],
+  ['Approved', 'approve'],
+  ['test first', 'unclear'],
+  ['frontend deploy', 'unclear'],
+])('a yes in a fresh mail with the subject %j is read as %s', (subject, kind) => {
+  expect(kindOf({ subject, text: 'approve' })).toBe(kind);
+});
+
 test.each(cases`
   Dana Reyes⏎Senior Vice President, Technology Operations⏎Harbor Financial Group⏎200 Clarendon Street, 31st Floor | Boston, MA 02116⏎O: 617.555.0148
   Dana Reyes⏎⏎Director of Clinical Applications⏎⏎Northwind⏎⏎(612) 555-0170 ¦ Dana Reyes⏎Staff Engineer, Checkout ¦ Groeten,⏎Dana ¦ Dan

@@ -8,12 +8,15 @@ import { FORWARD, FROM, OTHER_FIELD, RULED, WROTE } from './quote-headers.ts';
 /** The request's code, or a ticket's number. */
 const CODE = String.raw`\[#?(?:[a-z]{2}- ?)?(?:(?=[a-z]*\d)[a-z\d]{8,}|[a-z]{16,})\]`;
 
+/** The subject that swaks writes where it is given none. */
+const SWAKS = String.raw`^test [a-z]{3}, \d\d [a-z]{3} \d{4} [\d:]{8} [+-]\d{4}$`;
+
 /** What clients and gateways add to a subject, and what a request's has before its title. */
 const strangeToSubjects = vocabulary(
   `re aw sv vs antw odp ynt res rif r fw fwd wg tr external ext extern externe email e mail sender message caution warning spam suspected
   secure encrypt bulk unverified internal confidential reminder urgent a the your request approval reply answer response
   回复 答复 回信 转发 外部 邮件 提醒 紧急 待 需要 审批 请求 申请 无主题 返信 회신`,
-  list`(?:approval|action) (?:needed|required|requested) | no subject | spam\? | ${CODE} | re\[\d+\] | re\(\d+\)`,
+  list`(?:approval|action) (?:needed|required|requested) | no subject | spam\? | ${CODE} | re\[\d+\] | re\(\d+\) | ${SWAKS}`,
 );
 
 const strangeToHeaders = vocabulary(
