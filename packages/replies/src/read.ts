@@ -1,5 +1,6 @@
 import { decodeHTMLStrict } from 'entities';
 import type { Email } from 'postal-mime';
+import { withoutFooters } from './mail/footers.ts';
 import { typedIntoSubject } from './mail/headings.ts';
 import { htmlText } from './mail/html.ts';
 import { bounceOf, machineBehind, reportIn } from './mail/machines.ts';
@@ -80,7 +81,7 @@ function isFlattened(plain: string, seen: string): boolean {
 }
 
 function readBody(body: string, context: Context): Said {
-  const { passages, forward } = splitQuotes(tidy(body), context);
+  const { passages, forward } = splitQuotes(withoutFooters(tidy(body), context.footers), context);
   const pieces = passages
     .map(({ lines, about }) => ({
       about,

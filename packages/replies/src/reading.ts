@@ -7,6 +7,8 @@ export interface Context {
   title?: string | undefined;
   /** The mails that they may be quoting. With these, anything typed inside the quote is found. */
   sent?: readonly SentMail[] | undefined;
+  /** The exact texts that the company's mail systems add to a mail. */
+  footers?: readonly string[] | undefined;
   /** Lets a yes carry free text after "Reason:", for a request that cannot be approved without one. */
   needsReason?: boolean | undefined;
 }

@@ -78,6 +78,14 @@ test.each(cases`
   Dana Reyes⏎Plant Manager ¦ Dana Reyes⏎Northgate Castings⏎4410 Industrial Pkwy ¦ Dana Reyes⏎I work Monday to Thursday. ¦ 黃志明⏎資訊處 協理
   本邮件载有秘密信息，请您恪守保密义务，勿向第三人透露。 ¦ This message is confidential and may be subject to legal restriction.
   This message, including any attachments, may contain confidential information intended only for a specific individual. Please delete it and let us know if it was not meant for you.
+  Dana Reyes⏎SRE on call rotation lead⏎Pager: +1 555 0100 ¦ Med vänliga hälsningar⏎Dana Reyes⏎Leiterin IT-Betrieb⏎Adatum K.K. ¦ 黃志明⏎資訊處 協理⏎分機 2231
+  Dana Reyes⏎QA Lead⏎Lisbon, Portugal ¦ Dana Reyes⏎Duty Manager⏎Operations Centre (24x7)⏎example.com | @danar ¦ Dana Reyes⏎14 rue de la Paix, 75002 Paris
+  This email may contain protected health information. If you got it by mistake, let the sender know. Do not share it with anyone.
+  Dana Reyes⏎Developer Productivity ¦ 顺祝工作顺利⏎Dana⏎支付业务线 ¦ 特别声明：本邮件不构成任何合同或承诺，请以正式书面文件为准。
+  This e-mail comes from outside the organization. Only open attachments from senders that you know.
+  Private and confidential. Not for onward distribution. ¦ ATTENTION: Sent from outside the company. If it looks suspicious, report it.
+  WARNING: This email originated outside of Northwind.⏎DO NOT provide your username or password. ¦ [EXTERNAL] Be careful with links and attachments.
+  注意：这封邮件来自组织外部。除非您确认发件人可信，否则请不要点击链接。 ¦ 本邮件已经过安全网关病毒扫描。
   WARNING: This email originated from outside of Northwind. Please be wary of any links or attachments, and do not enable macros.
   本邮件及其附件含有杭州示例通信技术有限公司的保密信息，仅供指定收件人使用。如您误收本邮件，请即刻通知发件人。谢谢。
 `)('a yes stands over %j', (below) => {
@@ -87,6 +95,10 @@ test.each(cases`
 test.each(cases`
   This as long as Sam agrees email has been checked for viruses by Avast antivirus software. ¦ 来自 v1.8.2 vivo 智能手机
   Example Ltd is registered in England. Registered office: staging only 1 High Street, London.
+  This email is confidential. Sent by mistake ¦ This email is confidential. Remove the link ¦ Protected by Legal ¦ Dana⏎研究研究
+  This is outside our policy ¦ Received this in error ¦ External: not approved ¦ Not responsible for this change ¦ 此邮件未经授权
+  Do not send this message with confidential attachments ¦ Dana Reyes⏎Head of Platform⏎@sam ¦ Dana⏎Portugal
+  This email is confidential. Confirm with the sender. ¦ This email is confidential. This is not permitted. ¦ This email is confidential. The approval is a mistake. ¦ This email is confidential. Copy the database.
   This mail is private. If it reached you by accident, assuming Sam agrees, tell us and remove it.
 `)('a yes does not stand over %j', (below) => {
   expect(kindOf({ text: `Approved\n\n${below}\n\n${WROTE}\n${marked(SENT.text)}` })).toBe('unclear');
@@ -96,7 +108,7 @@ test.each([
   [
     'approve',
     cases`
-    Apprved ¦ Approves ¦ Go ahead 🔥 ¦ Sorry, was in meetings all morning. Approved! ¦ Approved. Let me know if there are any issues.
+    I have confirmed the contents. Approved. ¦ Yes, please. ¦ Love it. Approved. ¦ Apprved ¦ Approves ¦ Go ahead 🔥 ¦ Sorry, was in meetings all morning. Approved! ¦ Approved. Let me know if there are any issues.
     Having reviewed the changes, I approve. ¦ Approved from a security perspective ¦ No problem ¦ 李娜，你好：同意 ¦ 审核同意 ¦ 方案可行，同意 ¦ 可以上线～
   `,
   ],
@@ -107,12 +119,29 @@ test.each([
   [
     'unclear',
     cases`
-    Hi Sam, approve this ¦ No problem, thanks for letting me know ¦ Sure, good luck with that ¦ Go to production team ¦ Approver
+    Yes, please wait ¦ OK, please check ¦ Love it ¦ I have confirmed the contents ¦ Hi Sam, approve this ¦ No problem, thanks for letting me know ¦ Sure, good luck with that ¦ Go to production team ¦ Approver
     发不发 ¦ 小心，发布 ¦ 小批，同意
   `,
   ],
 ])('these are read as %s', (kind, texts) => {
   expect(texts.filter((text) => readText(text, context).kind !== kind)).toEqual([]);
+});
+
+test('a firm is known by the domain of its writer', () => {
+  const read = (address) =>
+    readMail(mail(letter('Approved\n\nDana Reyes\nTailspin Toys')), { ...context, address }).kind;
+  expect(read('dana@tailspin-toys.example')).toBe('approve');
+  expect(read('dana@example.com')).toBe('unclear');
+});
+
+test.each([
+  { subject: 'OOO until Jan 11 Re: Approval needed', text: 'For approvals, contact Jo.' },
+  { text: 'Dana no longer works here. This is an automated notification.' },
+  { text: 'I have left, and this mailbox is no longer read.' },
+  { text: '我正在休年假，如有急事请联系孙磊。' },
+  { text: '✅\n\nDana Reyes reaccionó a través de Gmail' },
+])('a machine is known by its words in %j', (parts) => {
+  expect(kindOf(parts)).toBe('ignore');
 });
 
 test('a reason is one sentence', () => {

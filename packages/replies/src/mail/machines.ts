@@ -9,7 +9,7 @@ const SUBJECTS: [Machine, RegExp][] = [
   [
     'auto_reply',
     prefix(list`
-      auto(?:matic|mated)?[ -]?(?:reply|response|responder) | auto | out of (?:the )?office(?: auto ?reply| reply)? | ooo | (?:on )?vacation(?: reply)? | away | on leave
+      auto(?:matic|mated)?[ -]?(?:reply|response|responder) | auto | out of (?:the )?office(?: auto ?reply| reply)? | (?:ooo|out of (?:the )?office) (?:until|till|through) [\w ./]{1,20}? | ooo | (?:on )?vacation(?: reply)? | away | on leave
       automatische antwort | abwesenheitsnotiz | abwesend | réponse automatique | respuesta automática | resposta automática | risposta automatica | automatisch antwoord | autosvar
       fuera de la oficina | absente? du bureau | absence | fuori (?:sede|ufficio) | ausente | afwezig | automatiskt? svar | automaattinen vastaus | odpowiedź automatyczna | автоматический ответ | автоответ | 休假中? | 外出 | 不在
       .{0,8}自动[回答]复 | 自动応答 | 不在办公室 | 자동 ?회신
@@ -39,7 +39,7 @@ const ROBOT = /^(?:no-?reply|do-?not-?reply|auto-?reply)[@+.-]|-bounces[@+]/;
 const OPENINGS: [Machine, RegExp][] = [
   [
     'reaction',
-    /^.{0,100}(?:reacted (?:to your message|via gmail)|(?:对[你您]的(?:邮件|消息)|通过 ?gmail).{0,6}(?:回应|反应)|回应了[你您]的邮件)/s,
+    /^.{0,100}(?:reacted (?:to your message|via gmail)|(?:reaccionó|reagiu|reagiert|réagi|reagito|gereageerd).{0,20} gmail|gmail (?:reagiert|gereageerd)|(?:对[你您]的(?:邮件|消息)|通过 ?gmail).{0,6}(?:回应|反应)|回应了[你您]的邮件)/s,
   ],
   [
     'receipt',
@@ -56,14 +56,14 @@ const OPENINGS: [Machine, RegExp][] = [
   [
     'auto_reply',
     anywhere(
-      list`this is an? auto(?:matic|mated|-generated)?[ -]?(?:reply|response|message|e-?mail) | (?:was|is) (?:automatically generated|(?:generated|sent) automatically) | [这此][是为].{0,12}自动(?:回复|发送) | 系统自动(?:回复|发送)`,
+      list`this is an? auto(?:matic|mated|-generated)?[ -]?(?:reply|response|message|e-?mail|notification|notice) | (?:was|is) (?:automatically generated|(?:generated|sent) automatically) | [这此][是为].{0,12}自动(?:回复|发送) | 系统自动(?:回复|发送)`,
     ),
   ],
 ];
 
-/** An absence note with no mark of a machine. It is one only if it also says when its writer is back. */
+/** An absence note with no mark of a machine. It is one only if it also says when its writer is back, or that nobody reads it. */
 const AWAY =
-  /\b(?:im|i am|i will be) (?:currently )?(?:out of (?:the )?office|on (?:annual |parental )?(?:leave|vacation|holiday)|away|ooo|travell?ing)\b.{0,200}(?:return|back on|limited access|until|urgent matters)|(?:休假|出差)中?.{0,60}(?:(?:无法|不能|可能不)及时|紧急|急事)/s;
+  /\b(?:im|i am|i will be) (?:currently )?(?:out of (?:the )?office|on (?:annual |parental )?(?:leave|vacation|holiday)|away|ooo|travell?ing)\b.{0,200}(?:return|back on|when im back|limited access|until|urgent matters)|this (?:mailbox|inbox|address) is no longer (?:read|monitored|in use)|(?:休.?假|出差)中?.{0,60}(?:(?:无法|不能|可能不)及时|紧急|急事)/s;
 
 const header = (mail: Email, name: string): string | undefined =>
   mail.headers

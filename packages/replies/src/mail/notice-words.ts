@@ -41,7 +41,7 @@ const ENGLISH = `
   enable endorsement guideline host identify identity inappropriate inbox incur jurisdiction kindly locate macro
   maintain medium misuse necessary offensive omit originator particular phone printout provision refer
   regardless relevant remain remind request resend reveal scam solicit specify subsequent thereby thereto total transfer unencrypted
-  unsafe untrusted value wary wholly wish
+  unsafe untrusted provide onward freedom designate misdirect unfamiliar gateway filter pass occur future specified correspond previous did come unapproved decline user username value wary wholly wish
 `;
 
 const CHINESE = `
@@ -53,13 +53,13 @@ const CHINESE = `
   散发 散布 分发 传播 转发 保存 存储 打印 修改 依赖 采取 行动 行为 请 敬请 烦请 务必 立即 立刻 马上 及时 尽快 电话 通知 告知 联系 回复 退回 删除 销毁 永久 彻底 系统 电脑 计算机 副本 备份件 原件
   声明 免责 提示 提醒 警告 注意 重要 温馨 安全 特此 郑重 谢谢 感谢 合作 配合 责任 承担 负责 追究 违法 违反 损失 损害 造成 导致 引起 病毒 保证 完整 准确 观点 意见 立场 代表 构成 要约 承诺 合同
   外部 来自 点击 打开 链接 不明 可疑 陌生 未知 来源 谨慎 小心 警惕 谨防 防范 钓鱼 诈骗 处理 甄别 核实 身份 密码 账号 输入 提供 可信 互联网 邮箱 严格 遵守 义务 也 亦 则 应 可 会
-  载有 恪守 勿 第三人 代理人 即 即刻 原始 复本 所指 永久性 拥有 著作权 解释权 侵权 侵犯 非法 专用 涉及 涉密 国家 用户 客户 本人 该等 此类 有意 无意 接受 视为 作为 依据 正式 效力 约束力 建议 投资 传递 拷贝 留存 扩散 清除
+  特别声明 特别提示 已 已经 经过 网关 扫描 查杀 外传 对外 归 所在 载有 恪守 勿 第三人 代理人 即 即刻 原始 复本 所指 永久性 拥有 著作权 解释权 侵权 侵犯 非法 专用 涉及 涉密 国家 用户 客户 本人 该等 此类 有意 无意 接受 视为 作为 依据 正式 效力 约束力 建议 投资 传递 拷贝 留存 扩散 清除
 `;
 
 /** The only ways in which a notice uses the words that set a condition. */
 const PHRASES = list`
-  (?:if|unless|should|in the event(?: that)?|in case) (?:you|youre|youve|(?:the (?:reader|recipient|receiver)(?: of this [\w-]+)?|that|this|it) (?:is|was) not|(?:it|this(?: [\w-]+)?) (?:has |was |is )?(?:been )?(?:reached|received|sent)|received|in doubt|any(?=[,)])|verification)
-  unless (?:(?:otherwise|expressly|explicitly|specifically|clearly) \w+|we say so|confirmed in writing|(?:it is |they are )?from a) | only (?:open|click) | outlooks | requires? a signed
+  (?:if|unless|should|in the event(?: that)?|in case) (?:you|youre|youve|(?:the (?:reader|recipient|receiver)(?: of this [\w-]+)?|that|this|it) (?:is|was) not|(?:it|this(?: [\w-]+)?) (?:has |was |is )?(?:been )?(?:reached|received|sent|not (?:intended|meant)|(?:looks|seems) (?:suspicious|odd|unusual))|received|in doubt|any(?=[,)])|verification)
+  unless (?:(?:otherwise|expressly|explicitly|specifically|clearly) \w+|we say so|confirmed in writing|(?:it is |they are )?from a) | only (?:open|click) | outlooks | (?<=addressee )alone | (?<=orders are approved )only in writing | (?<=in (?:the )?message )only | requires? a signed
   (?<=(?:intended|meant|is|are) )only (?:for|to) | only (?:for|by|to) (?:the )?(?:use|named|intended|addressees?|recipients?) | only the (?:intended|named)
   (?<=(?:recipient|addressee|reader|use|purpose|above|person|author|sender|named|addressed|entity|individual)s?(?:\(s\))? )only | before (?:you )?(?:click|open|print|respond|reply)(?:ing)?
   (?:until|without) (?:a |an |the |our )?(?:(?:prior|express|explicit|written|signed|senders) )+\w+ | without (?:permission|consent|approval|authori[sz]ation|limitation|prejudice|reading|copying|making|retaining|keeping|disclosing)
@@ -67,8 +67,8 @@ const PHRASES = list`
   but (?:is )?not limited to | you (?:must|should) (?:not|delete|notify|check|scan|carry out) | (?:must|should) not be (?:copied|disclosed|used|read|forwarded|distributed|relied|construed) | recipients? should
   (?:although|while|whilst) (?:we|the company|this \w+|every|reasonable) | when (?:opening|clicking|responding) | let (?:us|the sender) know | stop reading | and then (?:please )?(?:delete|destroy) | total or partial | notify me | (?:be|not) held | may hold
   you are (?:hereby )?(?:requested|required) | arrive late | (?<=office(?::| is| at| is at| located at) )[\d-]+ | \d{4,} | \(s\) | zjqcmqryfpfpt\w+
-  (?:如果?|若|假如|倘若?)(?:您|你|阁下)?(?:并?非|不是|并不是|错收|误收|错误|意外|误|收到|发现) | [仅只](?:限于?|供|用于|代表)?(?=发送|指定|收件|上述|上面|预期|特定|个人|作者|发件|本邮件) | 发送给 | 但不限于 | 部分地? | 事先
-  除非(?:您|你)?(?:能够?)?(?:确认|认识|信任|另有) | 不(?=承担|负|代表|构成|保证) | 无法(?=保证) | 确认(?=发件|来源|邮件|内容) | 由此 | 等(?=行为|信息|内容|[,。、)])
+  (?:如果?|若|假如|倘若?)(?:您|你|阁下)?(?:并?非|不是|并不是|错收|误收|错误|意外|误|收到|发现) | [仅只](?:限于?|供|用于|代表)?(?=发送|指定|收件|上述|上面|预期|特定|个人|作者|发件|本邮件) | 发送给 | (?<=以(?:正式|书面|正式书面)(?:文件|合同))为准 | 但不限于 | 部分地? | 事先
+  除非(?:您|你)?(?:能够?)?(?:确认|认识|信任|另有) | 否则(?=请?(?:勿|不要)) | (?<=发件人身份)后再(?=打开|点击) | 不(?=承担|负|代表|构成|保证) | 无法(?=保证) | 确认(?=发件|来源|邮件|内容) | 由此 | 等(?=行为|信息|内容|[,。、)])
 `;
 
 /** The stock notice of each of these languages. None has a word for a time or for the work. */

@@ -8,30 +8,30 @@ const THIS_MAIL = `(?:(?:this|these) (?:electronic |internet )?${MAIL}s?|the (?:
 
 /** What a legal notice or a gateway's banner says of the mail itself. One of these opens each. */
 const OPENING = anywhere(list`
-  ${THIS_MAIL}.{0,120} (?:confidential|privileged?|private|proprietary|intended|meant|protected|property|belongs?|sole use|scanned|monitored|binding|contract|constitutes?)
-  (?:intended|named|designated) (?:recipient|reader|addressee)s? | addressees? | (?:received?|reached you|sent to you).{0,60} (?:in error|by (?:mistake|accident))
-  (?:accepts?|assumes?|takes?) no (?:liability|responsibility) | (?:not|cannot) (?:accept|be held|be) (?:any )?(?:liab|responsib)\w+ | (?:reject|disclaim)s? (?:all |any )?liability
+  ${THIS_MAIL}.{0,120} (?:confidential|privileged?|private|proprietary|intended|meant|protected|property|belongs?|sole use|scanned|monitored|binding|contract|not an offer|for authori[sz]ed recipients|untrusted sender|constitutes?)
+  (?:intended|named|designated) (?:recipient|reader|addressee)s? | addressees? | (?:if|should|in the event|in case) .{0,80}(?:received?|got|reached you|(?:sent|came) to you).{0,60} (?:in error|by (?:mistake|accident))
+  (?:accepts?|assumes?|takes?) no (?:liability|responsibility) | (?:(?:not|cannot) (?:accept|be held|be)|(?:company|sender) is not) (?:any )?(?:liab|responsib)\w+ | ${MAIL}s?.{0,40} (?:may be|are|is) (?:monitored|recorded|archived) | (?:reject|disclaim|decline|exclude)s? (?:all |any )?(?:liability|responsibility)
   (?:checked|scanned|scan|swept) for (?:the presence of )?(?:computer )?(?:viruses|malware) | (?:views|opinions).{0,80} (?:author|sender|necessarily|own) | nothing (?:in this ${MAIL}|herein)
   registered (?:in|office|number|no) | regulated by | our privacy (?:policy|notice|statement) | ${MAIL}s?.{0,30} cannot be guaranteed
-  ^\W*(?:(?:caution|warning|attention|notice)\W+)?external (?:sender|${MAIL}) | (?:originated|came|was sent|comes|is) (?:from )?(?:outside|an external) | ${THIS_MAIL} is external
+  ^\W*(?:(?:caution|warning|attention|notice)\W+)?external(?: sender| ${MAIL}|[\]:].{0,40} (?:links|attachments|${MAIL} did not come)) | (?:not|cannot) verify the sender of this | (?:originate[ds](?: from)?|(?:came|comes|sent|is) from|sender is) (?:outside|an external) | ${THIS_MAIL} is external
   confidentiality notice | e-?mail disclaimer | dont often get e-?mail from | phishing | (?:not|dont|never|before) (?:click|open)\w* (?:on )?(?:any )?(?:links|attachments) | think before you click | (?:not|dont) forward this ${MAIL}
-  [本此该封](?:电子)?邮件.{0,40}(?:保密|机密|秘密|保护|仅供|仅限|仅代表|不构成|外部) | (?:指定|预期)的?(?:收件|接收)[人者] | 误收 | 错收 | ^\P{L}*外部邮件 | 一封外部邮件 | 钓鱼 | [勿要]点击.{0,6}链接
+  [本此该封](?:电子)?邮件.{0,40}(?:保密|机密|秘密|保护|仅供|仅限|只供|仅代表|不构成|外部|病毒扫描|所有权利) | (?:指定|预期)的?(?:收件|接收)[人者] | 误收 | 错收 | ^\P{L}*外部邮件 | 一封外部邮件 | 钓鱼 | [勿要]点击.{0,6}链接
 `);
 
 /** What the rest of a notice says. */
 const SEQUEL = anywhere(list`
-  prohibited | unlawful | unauthori[sz]ed | forbidden | liability | liable | virus\w* | malware | privileged? | copyright | rights reserved | (?:it|information) (?:is|may) .{0,20}(?:confidential|private|intended|meant|protected)
+  prohibited | use is not permitted | (?:share|show) it (?:with|to) anyone | onward distribution | (?:use|distribution|disclosure) by others | (?:open|click) (?:links|attachments) from | communicat\w+ with us | report phish | orders are .{0,30}in writing | corresponded with | unlawful | unauthori[sz]ed | forbidden | liability | liable | virus\w* | malware | privileged? | copyright | rights reserved | (?:it|information) (?:is|may) .{0,20}(?:confidential|private|intended|meant|protected)
   (?:notify|tell|inform|contact|advise|alert) (?:the sender|us) | (?:delete|destroy|erase) (?:it|this|all|any|the (?:${MAIL}|original|material)) | if (?:that|this|it) (?:is|was) not (?:you|meant)
-  (?:not|dont|never) (?:be )?(?:read|copy|copied|disclosed?|distributed?|disseminated?|forward|forwarded|rely) | (?:your|share|provide|enter) (?:password|credentials)s?
-  no (?:purchase|employee|contract|order|agreement) | nothing (?:here|in it) | signed (?:agreement|order|contract) | links (?:or|and) attachments | (?:by|via) e-?mail.{0,40} (?:terms|binding|contract) | (?:calls|${MAIL}s).{0,40} (?:monitor|record|intercept)\w* | (?:may|to) monitor
+  (?:not|dont|never) (?:be )?(?:read|copy|copied|disclosed?|distributed?|disseminated?|forward|forwarded|rely) | (?:your|share|provide|enter) (?:user ?name|password|credentials)s?
+  no (?:purchase|employee|contract|order|agreement|statement here) | contracts? (?:by|via) e-?mail | nothing (?:here|in it) | signed (?:agreement|order|contract) | links (?:or|and) attachments | (?:by|via) e-?mail.{0,40} (?:terms|binding|contract) | (?:calls|${MAIL}s).{0,40} (?:monitor|record|intercept)\w* | (?:may|to) monitor
   personal (?:data|information) | (?:vat|company) (?:registration )?(?:number|no) | suspicious | report.{0,20} to it | (?:careful|caution|cautious|care).{0,30} (?:links|attachments) | content is safe
-  (?:禁止|严禁|不得|请勿|切勿|不要).{0,30}(?:使用|阅读|泄露|披露|复制|散发|传播|转发|打开) | (?:通知|告知|联系)(?:发件人|发送人|发信人|寄件[人者]) | (?:删除|销毁).{0,4}邮件 | 法律责任 | 著作权 | 不承担 | 病毒 | 谨慎(?:处理|点击|打开)
+  (?:禁止|严禁|不得|请勿|切勿|不要).{0,30}(?:使用|阅读|泄露|披露|复制|散发|传播|转发|打开|外传|透露) | 非收件人 | (?:通知|告知|联系)(?:发件人|发送人|发信人|寄件[人者]) | (?:删除|销毁).{0,4}邮件 | 法律责任 | 不代表本?公司 | 未经授权不得 | 著作权 | 不承担 | 病毒 | 谨慎(?:处理|点击|打开)
 `);
 
 /** A notice's heading or its last words. */
 const FRAME = exactly(list`
-  (?:(?:important|legal|confidentiality|privacy|security|e-?mail|confidential) ){0,3}(?:notice|disclaimer|warning|caution|attention|note|statement) | learn why this is important
-  thank you(?: for your (?:cooperation|understanding))? | report suspicious | (?:免责|保密|重要|安全|法律)(?:声明|提示|提醒) | (?:谢谢|感谢您?的?)(?:合作|配合)?
+  (?:(?:important|legal|confidentiality|privacy|security|e-?mail|confidential) ){0,3}(?:notice|disclaimer|warning|caution|attention|note|statement) | learn why this is important | (?:strictly )?(?:private|privileged) (?:and|&) confidential
+  thank you(?: for your (?:cooperation|understanding))? | report suspicious | internal use only | (?:免责|保密|重要|安全|法律)(?:声明|提示|提醒) | (?:谢谢|感谢您?的?)(?:合作|配合)?
 `);
 
 const FOREIGN_THEME =
@@ -62,8 +62,11 @@ function roleOf(sentence: string): 'opening' | 'sequel' | undefined {
     if (strangeToForeignNotices.some((strangeTo) => isWorded(sentence, strangeTo))) return 'opening';
   }
   const role = OPENING.test(folded) ? 'opening' : SEQUEL.test(folded) ? 'sequel' : undefined;
-  // An answer that runs on into a notice is no part of it.
-  const answers = /^\W*(?:yes|no|ok|approved?|reject(?:ed)?|同意|批准|拒绝) ?[,.!-]/.test(folded);
+  // An answer that runs on into a notice is no part of it, nor is an order about a mail that the request would send.
+  const answers =
+    /^\W*(?:(?:yes|no|ok|approved?|reject(?:ed)?|同意|批准|拒绝) ?[,.!-]|(?:please )?(?:do not |dont )?send )/.test(
+      folded,
+    );
   return role && !answers && isWorded(sentence, strangeToNotices) ? role : undefined;
 }
 
@@ -82,7 +85,7 @@ function isNotice(lines: readonly string[], continued = false): boolean {
   for (const sentence of sentences) {
     const role = roleOf(sentence);
     if (!role) return false;
-    opened ||= role === 'opening' || /disclaimer|confidentiality|声明/i.test(sentence);
+    opened ||= role === 'opening' || /disclaimer|confidentiality|and confidential|声明/i.test(sentence);
   }
   return opened && sentences.length > 0;
 }

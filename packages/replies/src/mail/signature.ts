@@ -2,7 +2,7 @@ import type { Context } from '../reading.ts';
 import { CHINESE_SIGN_OFFS, SURNAME } from '../words/chinese.ts';
 import { SIGN_OFFS } from '../words/english.ts';
 import { ADDRESS, either, fold, LINK, LONGEST_LINE } from '../words/fold.ts';
-import { areNames, termsOf } from '../words/vocabulary.ts';
+import { areNames, fitsSlot, termsOf } from '../words/vocabulary.ts';
 import {
   LEGAL_FORM,
   POSTAL,
@@ -21,7 +21,7 @@ const DATE_OR_TIME =
 const DOMAIN =
   /(?<![\w.-])(?:[a-z0-9-]{1,63}\.){1,4}(?:com|org|net|io|dev|co|cn|uk|de|ai|tw|hk|nl|fr|ca|au|in|edu|gov|app|example)\b(?:\/[\w/.-]{0,100})?|(?<=(?:slack|twitter|github|x|teams):? )@[\w.-]{2,30}/gi;
 const LABEL =
-  /(?:\b(?:tel|telephone|phone|mobile|mob|cell|office|direct|fax|e-?mail|web|website|slack|linkedin|twitter|github|wechat|qq|pronouns|address|main|work|desk|whatsapp|skype|teams|ph|dd|[a-fhimoptw])\b\.?|(?:联系|办公|移动|电子|公司)?(?:电话|電話|手机|手機|座机|传真|傳真|邮箱|信箱|邮件|网址|微信|邮编|地址|分机))(?: ?[:：]|(?= ?\|))|[📞📱📧✉☎🌐📍]\uFE0F?/giu;
+  /(?:\b(?:tel|telephone|phone|mobile|mob|cell|office|direct|fax|e-?mail|web|website|slack|linkedin|twitter|github|wechat|qq|pronouns|address|main|work|desk|whatsapp|skype|teams|pager|switchboard|hotline|voip|telefon|mobil|ph|dd|[a-fhimoptw])\b\.?|(?:联系|办公|移动|电子|公司)?(?:电话|電話|手机|手機|座机|传真|傳真|邮箱|信箱|邮件|网址|微信|邮编|地址|分[机機]|[直专][线線]))(?: ?[:：]|(?= ?\|))|[📞📱📧✉☎🌐📍]\uFE0F?/giu;
 const PRONOUNS = /\b(?:he|she|they) ?\/ ?(?:him|her|them)(?: ?\/ ?(?:his|hers|theirs))?/gi;
 const BETWEEN_PARTS =
   /[|｜·•,，/()（）<>[\]*]| [-–—@] | at (?=\p{Lu})|^[-–—~]+|\s{2,}|(?<=\p{sc=Han}) (?![\dA-Z]\d*\s?[号座层楼]|[号座层楼])/u;
@@ -52,7 +52,7 @@ export class Signer {
     const [mailbox = '', domain = ''] = address.toLowerCase().split('@');
     const all = [...names, mailbox].map((name) => fold(name.slice(0, 100)).match(/\p{sc=Han}+|\p{L}+/gu) ?? []);
     this.words = new Set(all.flat());
-    this.domain = domain;
+    this.domain = domain.replaceAll('-', '');
     for (const words of all) {
       const letters = words.map((word) => word.charAt(0));
       for (const initials of [...letters, letters.join(''), letters.toReversed().join('')]) this.initials.add(initials);
@@ -144,6 +144,8 @@ export class Signer {
     if (/[?!。;:]/.test(folded) || words.length === 0) return;
     if (this.isName(text)) return 'own name';
     if (SET_TO_WORK.test(folded)) return;
+    if (/^@\w+$/.test(folded) && [...this.words].some((word) => word.length > 2 && folded.includes(word)))
+      return 'field';
     // "Jen Lindqvist" for Jennifer, and "李四 Li Si".
     const others = words.filter((word) => !this.words.has(word) && word.length > 1);
     if (this.words.has(words.at(-1) ?? '') && words.length > 1 && fits(others, 1)) return 'own name';
@@ -159,15 +161,19 @@ export class Signer {
     const street = folded.replace(new RegExp(POSTAL, 'gu'), ' ');
     if (street !== folded && fits(termsOf(street), 3)) return 'detail';
     if (words.some((word) => this.isEmployer(word)) && strange(folded).length === 0) return 'detail';
+    if (this.isEmployer(words.join('')) && words.every(fitsSlot)) return 'detail';
     // "Plant Manager".
     if (ROLE.test(words.at(-1) ?? '') && /^[a-z]/.test(folded) && fits(strange(folded), 1)) return 'field';
     if (strangeToPlaces(folded).length === 0) return 'place';
-    if (/^[\p{Lu}\p{sc=Han}]/u.test(text) && (strange(folded).length === 0 || strangeToSlogans(folded).length === 0))
+    if (
+      /^(?:[\p{Lu}\p{sc=Han}]|24x7)/u.test(text) &&
+      (strange(folded).length === 0 || strangeToSlogans(folded).length === 0)
+    )
       return 'field';
     return /^\p{L}/u.test(folded) && fits(strange(folded), 3) ? 'name' : undefined;
   }
 
-  /** "Harbor" for someone at harborfin.com. */
+  /** "Harbor" or "HarborFin" for someone at harborfin.com. */
   private isEmployer(word: string): boolean {
     return (
       word.length > 3 && this.domain.split('.').some((label, at, all) => at < all.length - 1 && label.startsWith(word))
@@ -178,7 +184,7 @@ export class Signer {
   private isNickname(line: string, invited: boolean): boolean {
     const [word = '', ...more] = termsOf(fold(line));
     const isShort = (name: string) =>
-      (word.length > 2 && name.startsWith(word)) ||
+      (word.length > 1 && name.startsWith(word)) ||
       NICKNAMES.test(`${name} ${word}`) ||
       (invited && name[0] === word[0] && word.length <= 5);
     return more.length === 0 && [...this.words].some(isShort) && areNames([word], line, 1);
