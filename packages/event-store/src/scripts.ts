@@ -58,6 +58,18 @@ elseif plan.mode and (expiry - now < ${LEASE_MS * 0.9} or (crashes > 0 and count
 end
 return 'ok'`;
 
+/** The start of a script whose ARGV[1] is a `ListQuery` that names tags by their position in KEYS. */
+export const TAG_QUERY = `
+local query = cjson.decode(ARGV[1])
+local function isWithin(id)
+  for _, group in ipairs(query.within) do
+    local member = false
+    for _, index in ipairs(group) do member = member or redis.call('ZSCORE', KEYS[index], id) end
+    if not member then return false end
+  end
+  return true
+end`;
+
 const EVEN_WHEN_FULL = '#!lua flags=allow-oom';
 
 export const SCRIPTS = {
@@ -113,16 +125,9 @@ for i, key in ipairs(KEYS) do found[i] = redis.call('ZRANGEBYSCORE', key, '-inf'
 return {now, found}`,
 
   /** KEYS: tags. ARGV: a query that names them by position. Returns id, score, id, score… */
-  list: `
-local query = cjson.decode(ARGV[1])
+  list: `${TAG_QUERY}
 local function wanted(id, score)
-  if query.afterId and tonumber(score) == query.afterScore and id >= query.afterId then return false end
-  for _, group in ipairs(query.within) do
-    local member = false
-    for _, index in ipairs(group) do member = member or redis.call('ZSCORE', KEYS[index], id) end
-    if not member then return false end
-  end
-  return true
+  return not (query.afterId and tonumber(score) == query.afterScore and id >= query.afterId) and isWithin(id)
 end
 -- Once one tag has filled a page, nothing older than that page can be wanted from the others.
 local found, oldest = {}, query.min

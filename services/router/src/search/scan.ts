@@ -1,5 +1,13 @@
 import type { Event } from '@outerloop/core';
-import { KeyList, type Listed, type ListQuery, newestFirst, PARTITIONS, unavailable } from '@outerloop/event-store';
+import {
+  KeyList,
+  type Listed,
+  type ListQuery,
+  newestFirst,
+  PARTITIONS,
+  TAG_QUERY,
+  unavailable,
+} from '@outerloop/event-store';
 import type { Host } from '@outerloop/service';
 import { isAfter, type Stretch } from '../api/pages.ts';
 import type { Matcher } from './words.ts';
@@ -12,8 +20,7 @@ const BYTES_PER_CALL = 256 * 1024;
  * logs share the tags' slot. Returns the score down to which every thread was read (-1 for all), and JSON of
  * [id, score, event] for each. That score is below `max`, so a caller always gets on.
  */
-const SCAN = `
-local query = cjson.decode(ARGV[1])
+const SCAN = `${TAG_QUERY}
 local tags, counts, total = {}, {}, 0
 for _, index in ipairs(query.any) do
   local count = redis.call('ZCOUNT', KEYS[index], query.min, query.max)
@@ -27,20 +34,12 @@ for _, tag in ipairs(tags) do
   if edge then oldest, reached = edge, tonumber(edge) end
 end
 
-local function wanted(id)
-  for _, group in ipairs(query.within) do
-    local member = false
-    for _, index in ipairs(group) do member = member or redis.call('ZSCORE', KEYS[index], id) end
-    if not member then return false end
-  end
-  return true
-end
 local ids, written, scores = {}, {}, {}
 for _, tag in ipairs(tags) do
   local page = redis.call('ZREVRANGEBYSCORE', tag, query.max, oldest, 'WITHSCORES')
   for i = 1, #page, 2 do
     local id = page[i]
-    if not scores[id] and wanted(id) then ids[#ids + 1], written[id], scores[id] = id, page[i + 1], tonumber(page[i + 1]) end
+    if not scores[id] and isWithin(id) then ids[#ids + 1], written[id], scores[id] = id, page[i + 1], tonumber(page[i + 1]) end
   end
 end
 table.sort(ids, function(a, b) return scores[a] > scores[b] end)
