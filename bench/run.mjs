@@ -68,9 +68,9 @@ if (!flags['no-scale']) {
   rows.push(
     ['Share of the ideal rate, 1 s model, 1,000 in flight', model.shareOfIdeal, '≥', 0.9],
     ['Percent of a core, 100,000 waiting', waiting.idleShareOfCore * 100, '≤', 1],
-    ['New work beside them, against a system with none', waiting.newWorkRatio, '≥', 0.95],
+    ['New work beside them, against a system with none', waiting.newWork.ratio, '≥', 0.95],
     ['Share of linear, 1 to 8 workers', workers.shareOfLinear, '≥', 0.9],
-    ["Latency beside another agent's backlog, against alone", workers.besideBacklogMs / workers.aloneMs, '≤', 1.1],
+    ["Latency beside another agent's backlog, against a system with none", workers.latencyMs.ratio, '≤', 1.1],
   );
 }
 

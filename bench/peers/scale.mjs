@@ -68,12 +68,31 @@ export async function slowModel(dir, { seconds, repeats }) {
   return { threadsPerSecond, shareOfIdeal: round(threadsPerSecond / 250) };
 }
 
-/**
- * 100,000 threads that wait for an approval: what they cost while idle, and what they do to new work. A second system
- * without them takes turns with the first, since the machine's speed drifts by more than the difference.
- */
+/** A second system with a Redis of its own, and a process for each list of names. */
+async function startOther(parent, processes) {
+  const dir = mkdtempSync(join(parent, 'other-'));
+  const env = { REDIS_URL: `redis://${HOST}:${(await redis(dir, port(7))).port}` };
+  await Promise.all(processes.map((names, index) => startProcess(dir, 20 + index, names, env)));
+  return deployingAt(apiOf(20));
+}
+
+/** Measures the burdened system and the other in short turns, since the machine drifts by more than they differ. */
+async function inTurns(other, measure, count) {
+  const turns = [];
+  for (let turn = -2; turn < count; turn++) {
+    const both = { beside: await measure(outerloop), without: await measure(other) };
+    if (turn >= 0) turns.push(both);
+  }
+  const middle = (of) => quantile(turns.map(of), 0.5);
+  return {
+    beside: middle(({ beside }) => beside),
+    without: middle(({ without }) => without),
+    ratio: middle(({ beside, without }) => beside / without),
+  };
+}
+
+/** 100,000 threads that wait for an approval: what they cost while idle, and what they do to new work. */
 export async function waiting(dir, { seconds, repeats }) {
-  const otherDir = mkdtempSync(join(dir, 'other-'));
   await outerloop.start({ dir, options: {} });
   await closedLoop(async (id) => assert.equal((await startThread('deploy', { id })).phase, 'waiting'), {
     concurrency: 64,
@@ -89,49 +108,38 @@ export async function waiting(dir, { seconds, repeats }) {
     return (usage().servers.cpuMs - cpuMs) / (seconds * 1000);
   });
 
-  await redis(otherDir, port(7));
-  await startProcess(otherDir, 1, ['router', 'notifier', 'deploy'], { REDIS_URL: `redis://${HOST}:${port(7)}` });
+  const other = await startOther(dir, [['router', 'notifier', 'deploy']]);
   const rate = async (system) =>
     (await closedLoop((id) => checkedThread(system, id), { concurrency: 64, seconds: seconds / 5 })).rate;
-  const turns = [];
-  for (let turn = -2; turn < 5 * repeats; turn++) {
-    const both = { beside: await rate(outerloop), without: await rate(deployingAt(apiOf(1))) };
-    if (turn >= 0) turns.push(both);
-  }
-  const middle = (of) => quantile(turns.map(of), 0.5);
-  return {
-    idleShareOfCore,
-    beside: middle(({ beside }) => beside),
-    without: middle(({ without }) => without),
-    newWorkRatio: middle(({ beside, without }) => beside / without),
-  };
+  return { idleShareOfCore, newWork: await inTurns(other, rate, 5 * repeats) };
 }
 
 /** Workers that each run four 200 ms tools at a time, and another agent's latency beside their backlog. */
 export async function workers(dir, { seconds, repeats }) {
   await redis(dir);
   await Promise.all([startProcess(dir, 0, ['router', 'notifier']), startProcess(dir, 1, ['slow', 'deploy'])]);
-  const latency = async () => {
-    const { samples } = await closedLoop((id) => checkedThread(outerloop, id), {
-      concurrency: 1,
-      seconds: seconds / 2,
-    });
-    return quantile(
-      samples.map(({ ms }) => ms),
-      0.5,
-    );
-  };
   const slow = async () => assert.equal((await startThread('slow')).phase, 'done');
   const rate = (count) => steadyRates(slow, { concurrency: 16 * count, warmUp: 2, seconds: seconds / 2, repeats });
   const one = await rate(1);
   await Promise.all([2, 3, 4, 5, 6, 7, 8].map((number) => startProcess(dir, number, ['slow'])));
   const eight = await rate(8);
 
-  await closedLoop((id) => checkedThread(outerloop, id), { concurrency: 16, count: 3_000 });
-  const aloneMs = await median(repeats, latency);
+  const other = await startOther(dir, [
+    ['router', 'notifier'],
+    ['slow', 'deploy'],
+  ]);
+  const deploy = (system, options) => closedLoop((id) => checkedThread(system, id), options);
+  for (const system of [outerloop, other]) await deploy(system, { concurrency: 16, count: 3_000 });
   await closedLoop(() => startThread('slow', undefined, 0), { concurrency: 64, count: 10_000 });
-  const besideBacklogMs = await median(repeats, latency);
-  return { one, eight, shareOfLinear: round(eight / one / 8), aloneMs, besideBacklogMs };
+  const p50 = async (system) =>
+    quantile(
+      (await deploy(system, { concurrency: 1, seconds: seconds / 10 })).samples.map(({ ms }) => ms),
+      0.5,
+    );
+  const latencyMs = await inTurns(other, p50, 5 * repeats);
+  const due = execFileSync('redis-cli', ['-p', port(1), 'zcard', '{outerloop:0}:due:slow']);
+  assert(Number(due) > 0, 'the backlog ended before the measure did');
+  return { one, eight, shareOfLinear: round(eight / one / 8), latencyMs };
 }
 
 /** 30 threads a second for `--seconds`, archived a minute after they end. Gives each process's peak MB in each twelfth. */
