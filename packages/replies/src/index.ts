@@ -1,3 +1,3 @@
 export { readOutcome } from './outcome.ts';
-export { readBounce, readMail, readText, wholeText } from './read.ts';
+export { isHeldBack, readBounce, readMail, readText, wholeText } from './read.ts';
 export type * from './reading.ts';

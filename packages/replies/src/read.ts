@@ -8,7 +8,7 @@ import { ownWords } from './mail/own-words.ts';
 import { splitQuotes } from './mail/quotes.ts';
 import { Signer } from './mail/signature.ts';
 import type { Bounce, Context, Reading, Verdict } from './reading.ts';
-import { judge, kindsIn, unclear } from './verdict.ts';
+import { judge, kindsIn, LONGEST_ANSWER, unclear } from './verdict.ts';
 import { fold, tidy } from './words/fold.ts';
 
 type Said = Verdict & { text: string };
@@ -61,6 +61,12 @@ export function readMail(mail: Email, known: Context = {}): Reading {
   return first.kind === 'unclear'
     ? shown.reduce((a, b) => (b.text.length > 1.5 * a.text.length ? b : a), first)
     : first;
+}
+
+/** Whether a reply that decided nothing has a line that would approve by itself, as one over an unknown footer does. */
+export function isHeldBack({ kind, text }: Reading, context: Context): boolean {
+  const lines = text.slice(0, LONGEST_ANSWER).split('\n').filter(Boolean);
+  return kind === 'unclear' && lines.length > 1 && lines.some((line) => judge(line, context).kind === 'approve');
 }
 
 /** What a mail says about a failed delivery, if it is a bounce. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readMail } from '../src/index.ts';
+import { isHeldBack, readMail } from '../src/index.ts';
 import { CLIENTS, mail, SENT, TITLE } from './clients.ts';
 
 const FOOTER = 'Harbor ships on Fridays only.\nNothing is approved until our board has met. See our terms.';
@@ -35,6 +35,16 @@ test.each([
   FOOTER.split('\n')[0],
 ])('words in or beside a footer hold a yes back in %j', (footer) => {
   expect(read({ text: `Approved\n\n${footer}` }).kind).toBe('unclear');
+});
+
+test.each([
+  [`Approved\n\n${FOOTER}`, true],
+  [`${FOOTER}\n\nApproved`, true],
+  ['Approved, but not in Europe', false],
+  [`Let me check\n\n${FOOTER}`, false],
+  ['Approved\n\nThanks', false],
+])('whether a yes is held back in %j', (text, held) => {
+  expect(isHeldBack(read({ text }, []), { title: TITLE })).toBe(held);
 });
 
 test('a footer gives no answer, is no reason, and takes no part of a sentence', () => {

@@ -94,6 +94,8 @@ const email = z.strictObject({
     .optional(),
   /** Files in PEM form, with which the SMTP listener offers STARTTLS. */
   tls: z.strictObject({ keyFile: z.string(), certFile: z.string() }).optional(),
+  /** The exact disclaimers and banners that the company's mail systems add. A reply is read without them. */
+  footers: z.array(z.string().regex(/[\p{L}\d]/u, 'must be the text that a mail system adds')).default([]),
   /** Addresses at which a new mail starts a thread. People may always write to `from`. */
   intake: z.record(z.email(), intake).default({}),
   maxBytes: count.default(40 * 1024 * 1024),

@@ -1,5 +1,5 @@
 import { type Answer, findRequest, type Request, threadIdOf, whyNot } from '@outerloop/core';
-import { type Reading, readMail } from '@outerloop/replies';
+import { isHeldBack, type Reading, readMail } from '@outerloop/replies';
 import { personAt } from '../contacts.ts';
 import { EMAIL, type Notifier } from '../context.ts';
 import {
@@ -26,6 +26,9 @@ export interface Held {
   ticket: Ticket;
 }
 
+const HELD_BACK =
+  "A yes was held back by other text in its mail, which is in the thread's reply_noted event. " +
+  'If that text is a disclaimer or a banner, list it in email.footers.';
 const APPROVES = /^(?:approved?|批准)[.。!！]?$/i;
 
 /** Takes a mail that carries the secret of a request. `held` has all of its secrets that we know, `first` among them. */
@@ -88,6 +91,8 @@ export async function takeReply(
     }
     const undecided = 'cause' in said ? said : await handIn(notifier, mail, request, { person, proof, key }, said);
     if (!undecided) return 'answered';
+    if (undecided.cause === 'unclear' && isHeldBack(reading, context))
+      notifier.log.warn({ requestId, person }, HELD_BACK);
     return noteAs(person, undecided.cause, undecided.detail ?? reading.text);
   });
   await spendAll();

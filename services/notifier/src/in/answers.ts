@@ -26,6 +26,7 @@ export const contextFor = ({ config }: Host, person: string, request?: Request):
   names: [config.people[person]?.name ?? [], person].flat(),
   address: config.people[person]?.email,
   title: request?.title,
+  footers: config.email?.footers,
   needsReason: Boolean(request?.overrides),
 });
 
