@@ -21,7 +21,7 @@ export const loadServices = (config: Config, names: string[]): Promise<Service[]
 export const start = (names: string[]) =>
   runUntilStopped(async ({ signal, defer }) => {
     // Threads in flight outlive a few young collections, and V8 would let their garbage reach four times the live heap.
-    setFlagsFromString('--heap-growing-percent=50');
+    setFlagsFromString('--heap-growing-percent=100');
     const config = await loadConfig();
     const services = await loadServices(config, names);
     const { host, url, stop } = await serve({ config, env: process.env, services, signal });
