@@ -11,7 +11,7 @@ import { Redis } from 'ioredis';
 import { closedLoop, quantile, round } from './driver.mjs';
 import { post } from './http.mjs';
 import outerloop, { API, approveRequest, DRIVER, startProcess, startThread } from './outerloop.mjs';
-import { HOST, port, redis } from './servers.mjs';
+import { HOST, launch, port, redis } from './servers.mjs';
 import { checkedThread } from './workload.mjs';
 
 const COUNT = 10_000;
@@ -81,20 +81,28 @@ export async function timers(dir) {
   return { threads, bareBullMq: round((Date.now() - due) / 1000) };
 }
 
-/** Milliseconds from an approval until every live stream of that thread has shown its end. */
+/** Milliseconds from an approval until every live stream of that thread has shown its end, beside a bare server's. */
 export async function streams(dir) {
   await outerloop.start({ dir, options: {} });
-  const lastSeenMs = async (watchers) => {
+  const args = [join(import.meta.dirname, 'broadcast.mjs'), port(8)];
+  await launch({ dir, listenPort: port(8), readyText: /Ready/, command: process.execPath, args });
+  const ours = async () => {
     const { id, requests } = await startThread('deploy', { id: crypto.randomUUID() });
-    const open = async () =>
-      (await once(get(`${API}/threads/${id}/stream`, { headers: DRIVER, agent: false }), 'response'))[0];
+    return { url: `${API}/threads/${id}/stream`, end: () => approveRequest(requests[0]) };
+  };
+  const bare = () => ({ url: `http://${HOST}:${port(8)}`, end: () => post(`http://${HOST}:${port(8)}`, {}) });
+  const lastSeenMs = async ({ url, end }, watchers) => {
+    const open = async () => (await once(get(url, { headers: DRIVER, agent: false }), 'response'))[0];
     const all = (await closedLoop(open, { concurrency: 50, count: watchers })).samples;
     const read = async (stream) => assert.match((await stream.toArray()).join(''), /thread_completed/);
-    return 1000 * (await seconds(() => Promise.all([approveRequest(requests[0]), ...all.map(read)])));
+    return 1000 * (await seconds(() => Promise.all([end(), ...all.map(read)])));
   };
-  const median = async (watchers) =>
-    quantile([await lastSeenMs(watchers), await lastSeenMs(watchers), await lastSeenMs(watchers)], 0.5);
-  return { 1000: await median(1_000), 1: await median(1) };
+  const median = async (source, watchers) => {
+    const times = [];
+    while (times.length < 5) times.push(await lastSeenMs(await source(), watchers));
+    return quantile(times, 0.5);
+  };
+  return { 1000: await median(ours, 1_000), 1: await median(ours, 1), bare1000: await median(bare, 1_000) };
 }
 
 /** Seconds to export, import and archive 10,000 threads with the command, beside Redis's own snapshot. */
