@@ -35,9 +35,10 @@ export function readMail(mail: Email, known: Context = {}): Reading {
   };
   const html = mail.html?.trim() ? htmlText(mail.html) : undefined;
   const plain = plainPart(mail);
+  const read = (body = '') => readBody(body, context, html?.contained);
   const shown = [html && isFlattened(plain, html.seen) ? '' : plain, html?.seen]
     .filter((body) => body?.trim())
-    .map((body) => readBody(body ?? '', context));
+    .map((body) => read(body));
   const [first = { ...unclear('empty'), text: '' }] = shown;
 
   const machine = machineBehind(mail, first.text || tidy(plain.slice(0, 200)));
@@ -47,7 +48,7 @@ export function readMail(mail: Email, known: Context = {}): Reading {
 
   if (html && first.kind === 'approve') {
     // What is hidden or struck through can hold a yes back, and can never be one.
-    if (html.all !== html.seen) shown.push(readBody(html.all, context), readBody(html.seen, context));
+    if (html.all !== html.seen) shown.push(read(html.all), read(html.seen));
     if (!html.complete) return { ...unclear('unrecognized'), text: first.text };
   }
   const differing = shown.find(({ kind }) => kind !== first.kind);
@@ -86,12 +87,12 @@ function isFlattened(plain: string, seen: string): boolean {
   return !plain.trim().includes('\n') && rule.test(plain) && own(plain) === own(seen);
 }
 
-function readBody(body: string, context: Context): Said {
+function readBody(body: string, context: Context, contained?: ReadonlySet<string>): Said {
   const { passages, forward } = splitQuotes(withoutFooters(tidy(body), context.footers), context);
   const pieces = passages
     .map(({ lines, about }) => ({
       about,
-      text: passages.length > MOST_PASSAGES ? lines.join('\n') : ownWords(lines, context),
+      text: passages.length > MOST_PASSAGES ? lines.join('\n') : ownWords(lines, context, contained),
     }))
     .filter(({ text, about }) => text && !(about === 'quote' && kindsIn(text, context.title)));
   const join = (some: typeof pieces) =>

@@ -21,6 +21,7 @@ test.each([LETTERS, MORE_LETTERS].flatMap(rows))('the letter %j is %s', (text, k
 // Known misses. Each is meant as a yes, but cannot be told from a request to someone else, or from a condition.
 test.each([
   'Approve this please',
+  'Approved\n\n--\nDana Reyes\nPayments made simple',
   'Go ahead\n\nDana Reyes\nExample Corp – Building better software, together',
   'Approved\n\nDana Reyes\n“Simplicity is a great virtue.” – Unknown',
 ])('the letter %j is not understood', (text) => {

@@ -38,7 +38,7 @@ export const MORE_WORDS = {
 export const MORE_LETTERS = {
   approve: cases`
     Approved⏎⏎Save a tree. Don't print this e-mail unless it's really necessary. ¦ Approved⏎⏎Information Classification: General ¦ 同意⏎⏎请考虑环保，如非必要请勿打印此邮件。
-    Approved⏎⏎Dana Reyes⏎Timezone: CET (UTC+1)⏎Upcoming PTO: Jan 18-22⏎Visit us at www.example.com ¦ Approved⏎⏎Sent with Tuta; enjoy secure & ad-free emails: ¦ Approved⏎⏎--⏎Dana Reyes⏎Payments made simple
+    Approved⏎⏎Dana Reyes⏎Timezone: CET (UTC+1)⏎Upcoming PTO: Jan 18-22⏎Visit us at www.example.com ¦ Approved⏎⏎Sent with Tuta; enjoy secure & ad-free emails:
     Approved⏎⏎Ce message et ses pièces jointes sont confidentiels. Si vous l'avez reçu par erreur, merci de le détruire.
     Approved.⏎⏎Regards⏎Dana Reyes⏎Senior site reliability engineer⏎Example Corp ¦ Yes⏎⏎Dana Reyes, PMP⏎Release Manager – Payments⏎T +44 (0)20 7946 0958  |  E dana@example.com<mailto:dana@example.com>
     Approved⏎⏎Thanks and regards,⏎Dana R.⏎Ext. 4021 ¦ Go ahead⏎⏎Dana Reyes⏎Change Advisory Board Chair

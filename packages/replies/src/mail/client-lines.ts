@@ -1,5 +1,6 @@
 import { bare, either, exactly, fold, LINK, LONGEST_LINE, list } from '../words/fold.ts';
 import { areNames, termsOf, vocabulary } from '../words/vocabulary.ts';
+import { DOMAIN } from './card-parts.ts';
 
 const DEVICE = exactly(list`
   iphone | ipad | ipod | android | i(?:pad)?os | mac(?:os)? | windows | samsung | galaxy | pixel | google | huawei | xiaomi | blackberry | mobile | cell | wireless | smart | (?:smart|cell)?phone
@@ -36,18 +37,21 @@ const BOAST =
   /(?:[,;] | - )(?:(?:the|best|free|e-?mail|app|for|work|enjoy|secure|private|fast|ad-free|emails|and|&) ?){3,9}:?$/i;
 
 const STOCK_LINE = exactly(list`
-  ${APOLOGY} | (?:gpg|pgp|openpgp)(?: key| fingerprint| id){0,2}:? (?:0x)?[\da-f /]{8,60} | (?:acked|reviewed|signed-off)-by: [\p{L}.]+(?: [\p{L}.]+){0,2} <address> | (?:iphone|ipad|android)から送信 | outlook for \w+ ?を(?:入手|取得) | 나의 \w+에서 보냄
+  ${APOLOGY} | (?:acked|reviewed|signed-off)-by: [\p{L}.]+(?: [\p{L}.]+){0,2} <address> | (?:iphone|ipad|android)から送信 | outlook for \w+ ?を(?:入手|取得) | 나의 \w+에서 보냄
   \[?(?:external|ext|external (?:e-?mail|sender|message)|外部邮件)\]? | (?:information |data )?(?:classification|sensitivity):? (?:${LABEL}|unclassified|official|normal|low|high) | c\d[ -]+${LABEL} | (?:internal|confidential)(?: use(?: only)?)?
-  (?=.*print)(?:${PLEA}[ .,!:–—-]{0,3}){3,25} | (?=.*打印)(?:请|考虑|环保|保护环境|节约|用纸|纸张|如|若|非|无|必要|勿|不要|打印|[此本]?邮件|之?前|[,。!]){3,20} | virus-free
+  (?=.*print)(?:${PLEA}[ .,!:–—-]{0,3}){3,25} | (?=.*打印)(?:请|考虑|环保|保护环境|节约|用纸|纸张|如|若|非|无|必要|勿|不要|打印|[此本]?邮件|之?前|[,。!]){3,20} | virus-free | (?:pronouns: )?(?:he|she|they) ?/ ?(?:him|her|them)(?: ?/ ?(?:his|hers|theirs))?
   (?:visit|find) us(?: at| online)?:? | for (?:more|further) (?:information|details),? (?:please )?visit(?: us| our website)?(?: at)?:? | (?:time ?zone|tz):? (?:[a-z]{1,3}t|utc|[a-z]+/[a-z_]+)(?: ?\(?(?:utc|gmt) ?[+-][\d:]{1,5}\)?)? | (?:wechat|skype|微信号?|钉钉号?) ?: ?[\w.-]{4,30}
   (?:upcoming|planned) (?:pto|ooo|leave|vacation|holidays?|time off|out of office):? (?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}|st|nd|rd|th|to|[\d ,./&–-]){3,40}
   (?:iso(?:/iec)? ?\d{4,5}(?::\d{4})?|soc ?2(?: type (?:ii|2))?) (?:certified|compliant) | great place to work(?: certified)?(?: 20\d\d)?
   you received this message because you are subscribed to the google groups "[^"]{1,60}" group | 祝您?(?:(?:工作顺利|生活愉快|身体健康|万事如意|一切顺利),?){1,3}
   (?:book|schedule) (?:a )?(?:time|meeting|call)(?: (?:to meet )?with me)?:? | (?:were|we are) hiring | (?:(?:follow|find|connect with) (?:us|me)(?: on)?:? )?(?:(?:linkedin|twitter|x|facebook|instagram|youtube|github|website|blog)[ |,·•]{0,4}){2,6}
-  (?:follow|find|connect with) (?:us|me) on (?:linkedin|twitter|x|facebook|instagram|youtube|github) | (?:ext(?:ension)?\.?|分机|内线):? ?\d{2,5} | amtsgericht \p{L}+,? hr[ab] \d+
-  (?:(?:my )?(?:working|office) (?:hours|days)(?: are)?:?|i work)(?: |[\d:,.–-]|[ap]m|to|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri)(?:day)?|[a-z]{1,2}t|utc){3,40}
-  my working (?:hours|day) may (?:not be|differ from) your(?:s| working (?:hours|day))(?:\. please (?:do not|dont) feel (?:obliged|obligated|pressured) to (?:reply|respond) outside (?:of )?your(?: normal| own| working| work){0,2} (?:hours|schedule))?
+  (?:follow|find|connect with) (?:us|me) on (?:linkedin|twitter|x|facebook|instagram|youtube|github)
+  (?:(?:my )?(?:working|office) (?:hours|days)(?: are)?:?|i work|(?:工作|办公)时间)(?: |周[一二三四五]|至|and|&|[\d:,.–-]|[ap]m|to|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri)(?:days?)?|[a-z]{1,2}t|utc){3,40}
+  my working (?:hours|day) may (?:not be|differ from) your(?:s| working (?:hours|day))(?:\. please (?:do not|dont) feel (?:obliged|obligated|pressured) to (?:reply|respond) outside (?:of )?your(?: normal| own| working| work){0,2}(?: hours| schedule)?)?
 `);
+
+/** German law has a firm name its officers in each mail. */
+const OFFICERS = /^(?:geschäftsführ\p{L}+|vorstand):/iu;
 
 const isDevice = (word: string): boolean => DEVICE.test(word.toLowerCase());
 
@@ -73,5 +77,9 @@ export function isClientLine(line: string): boolean {
   if (line.length > LONGEST_LINE) return false;
   if (/^(?:[-_=*~—─━|·•\s]|\[(?:cid|image):[^\]]*\])*$/.test(line)) return true;
   const trimmed = (text: string) => text.replace(/^[-–—*( ]+|[.!。*)\][( ]+$/g, '').replace(/\s+/g, ' ');
-  return STOCK_LINE.test(trimmed(bare(line)).replace(/^\[/, '')) || isAdvert(trimmed(line.replace(LINK, ' ')));
+  if (OFFICERS.test(line) && areNames(termsOf(fold(line)), line, 12)) return true;
+  return (
+    STOCK_LINE.test(trimmed(bare(line).replace(DOMAIN, ' ')).replace(/^\[/, '')) ||
+    isAdvert(trimmed(line.replace(LINK, ' ')))
+  );
 }

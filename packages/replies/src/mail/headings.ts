@@ -14,7 +14,7 @@ const SWAKS = String.raw`^test [a-z]{3}, \d\d [a-z]{3} \d{4} [\d:]{8} [+-]\d{4}$
 /** What clients and gateways add to a subject, and what a request's has before its title. */
 const strangeToSubjects = vocabulary(
   `re aw sv vs antw odp ynt res rif r fw fwd wg tr external ext extern externe email e mail sender message caution warning spam suspected
-  secure encrypt bulk unverified internal confidential reminder urgent a the your request approval reply answer response
+  secure secured encrypt encrypted approvals bulk unverified internal confidential reminder urgent a the your request approval reply answer response
   回复 答复 回信 转发 外部 邮件 提醒 紧急 待 需要 审批 请求 申请 无主题 返信 회신`,
   list`(?:approval|action) (?:needed|required|requested) | no subject | spam\? | ${CODE} | re\[\d+\] | re\(\d+\) | ${SWAKS}`,
 );

@@ -1,4 +1,5 @@
 import { Parser } from 'htmlparser2';
+import { fold, tidy } from '../words/fold.ts';
 
 const BLOCKS =
   /^(?:p|div|tr|li|ul|ol|h[1-6]|table|blockquote|pre|hr|section|article|header|footer|center|dd|dt|address)$/;
@@ -6,6 +7,8 @@ const PARAGRAPHS = /^(?:table|hr|h[1-6])$/;
 const UNREAD = /^(?:style|script|title|xml)$/;
 const STRUCK = /^(?:s|strike|del|template)$/;
 const QUOTE_NAMES = /yahoo_quoted|history-quote-wrapper|protonmail_quote|zmail_extra|ntes-mailmaster-quote/;
+/** Outlook on a phone and Apple Mail are left out: what is typed there often lands in their container. */
+const SIGNATURE_NAMES = /(?:^| )(?:gmail_signature|Signature|moz-signature|protonmail_signature_block-user)(?: |$)/;
 const UNSEEN =
   /display:none|visibility:(?:hidden|collapse)|line-through|mso-hide:all|(?:^|;)(?:opacity|font-size|max-height):(?:0(?:\.0\d*)?[a-z%]*|1p[xt])(?:;|!|$)|(?:^|;)color:transparent|(?:left|text-indent):-\d{3}/;
 const WHITE = /(?:^|;)color:(?:white|#fff(?:fff)?|rgb\(255,255,255\))(?:;|!|$)/;
@@ -19,6 +22,7 @@ interface Scope {
   unread: boolean;
   preformatted: boolean;
   painted: boolean;
+  signature: boolean;
 }
 
 export interface HtmlText {
@@ -26,6 +30,8 @@ export interface HtmlText {
   seen: string;
   /** The same, with what is hidden or struck through. */
   all: string;
+  /** The folded lines that stand wholly in the client's container for a signature. */
+  contained: Set<string>;
   /** False if the markup was too deep to read to its end. */
   complete: boolean;
 }
@@ -46,12 +52,15 @@ function hiddenNames(html: string): Set<string> {
 
 class Page {
   readonly lines: string[] = [];
+  readonly contained = new Set<string>();
   private line = '';
   private quoted = false;
+  private signature = true;
 
-  write(text: string, quoted: boolean): void {
+  write(text: string, { quoted, signature }: Scope): void {
     if (this.line === '' && text.trim() === '') return;
     if (this.line === '') this.quoted = quoted;
+    this.signature &&= signature && !quoted;
     this.line += text;
   }
 
@@ -59,7 +68,9 @@ class Page {
   end(always = false): void {
     if (this.line === '' && !always) return;
     this.lines.push((this.line && this.quoted ? '> ' : '') + this.line.trim());
+    if (this.line && this.signature) this.contained.add(fold(tidy(this.line)));
     this.line = '';
+    this.signature = true;
   }
 }
 
@@ -67,15 +78,22 @@ export function htmlText(html: string): HtmlText {
   const [seen, all] = [new Page(), new Page()];
   const hidden = hiddenNames(html);
   const scopes: Scope[] = [];
-  let scope: Scope = { quoted: false, unseen: false, unread: false, preformatted: false, painted: false };
+  let scope: Scope = {
+    quoted: false,
+    unseen: false,
+    unread: false,
+    preformatted: false,
+    painted: false,
+    signature: false,
+  };
   let complete = true;
   const end = (always?: boolean) => {
     seen.end(always);
     all.end(always);
   };
   const write = (text: string) => {
-    all.write(text, scope.quoted);
-    if (!scope.unseen) seen.write(text, scope.quoted);
+    all.write(text, scope);
+    if (!scope.unseen) seen.write(text, scope);
   };
   const edge = (tag: string) => {
     if (BLOCKS.test(tag)) end();
@@ -103,6 +121,7 @@ export function htmlText(html: string): HtmlText {
         unread: scope.unread || UNREAD.test(tag),
         preformatted: scope.preformatted || tag === 'pre' || style.includes('white-space:pre'),
         painted,
+        signature: scope.signature || SIGNATURE_NAMES.test(names),
       };
     },
     onclosetag(tag) {
@@ -120,5 +139,5 @@ export function htmlText(html: string): HtmlText {
   });
   parser.end(html);
   end();
-  return { seen: seen.lines.join('\n'), all: all.lines.join('\n'), complete };
+  return { seen: seen.lines.join('\n'), all: all.lines.join('\n'), contained: seen.contained, complete };
 }

@@ -10,15 +10,14 @@ const RULE = /^[-_—]{2,}$/;
 /**
  * A passage without its banners, legal notices and signature.
  *
- * This is the only place where a person's text is dropped, and a line is dropped only for what it is known to be: a
- * client's line, a notice or a signature. Each is recognised by closed lists of words and shapes, and never by the absence
- * of a bad sign. All else goes to the grammar, which approves only if it knows every word. So text that nobody foresaw
- * holds a yes back, wherever it stands. The unknown words that pass are those in a slot: see `fitsSlot`.
+ * This is the only place where a person's text is dropped. Its words may be any only where position and structure show
+ * that a program put them there: inside a card or a notice, and free of hedges. Wherever people type, all goes to the
+ * grammar, which approves only if it knows every word.
  */
-export function ownWords(lines: readonly string[], context: Context): string {
-  const signer = new Signer(context);
+export function ownWords(lines: readonly string[], context: Context, contained?: ReadonlySet<string>): string {
+  const signer = new Signer(context, contained);
   // Rules stay, since one may open a signature.
-  const rest = withoutNotices(lines).map((line, at) =>
+  const rest = withoutNotices(lines, context.title, (line) => signer.isName(line)).map((line, at) =>
     isNearEdge(lines, at) && !RULE.test(line) && isClientLine(line) ? '' : line,
   );
   const kept: string[] = [];
@@ -32,7 +31,8 @@ export function ownWords(lines: readonly string[], context: Context): string {
       continue;
     }
     if (RULE.test(line)) {
-      if (above !== 'signature') above = 'sign-off';
+      if (line === '--') above = 'delimiter';
+      else if (above !== 'signature') above = 'sign-off';
       signed ||= line === '--';
       continue;
     }

@@ -135,7 +135,7 @@ function typedInto(quote: Quote, sent: SentText | undefined, title: string, olde
   const isSuspect = (line: string) =>
     fold(line) !== title && (isRemark(line) || (mayBeOwn && raisesDoubt(line) && !INSTRUCTION.test(fold(line))));
   // Nothing shows where a quote without marks ends, so it is taken to end with its last line that reads like a request's.
-  const body = quote.marked ? quote.lines : withoutNotices(quote.lines);
+  const body = quote.marked ? quote.lines : withoutNotices(quote.lines, title);
   const end = quote.marked
     ? body.length
     : body.findLastIndex((line, at) => line && (at === 0 || !isForeign(at) || isRequestLike(line))) + 1;

@@ -1,54 +1,43 @@
 import type { Context } from '../reading.ts';
 import { CHINESE_SIGN_OFFS, SURNAME } from '../words/chinese.ts';
 import { SIGN_OFFS } from '../words/english.ts';
-import { ADDRESS, either, fold, LINK, LONGEST_LINE } from '../words/fold.ts';
-import { areNames, fitsSlot, termsOf } from '../words/vocabulary.ts';
-import {
-  LEGAL_FORM,
-  POSTAL,
-  ROLE,
-  SET_TO_WORK,
-  strangeToJobs,
-  strangeToPlaces,
-  strangeToSlogans,
-  TRADE,
-} from './card-words.ts';
+import { ADDRESS, either, fold, LONGEST_LINE } from '../words/fold.ts';
+import { wordsOfTitle } from '../words/title.ts';
+import { areNames, termsOf } from '../words/vocabulary.ts';
+import { has, type Row, rowsInCard } from './card.ts';
+import { hasRole, type Part, partsOf } from './card-parts.ts';
 
 const SIGN_OFF = new RegExp(`(?:^|[,.!。] ?)${either([...SIGN_OFFS, ...CHINESE_SIGN_OFFS])}[,.!。]?$`, 'u');
-const PHONE = /(?<![\w.])\+?\(?\d[\d ().-]{5,20}\d(?: ?(?:x|ext\.?|转|#) ?\d{1,5})?/g;
-const DATE_OR_TIME =
-  /^\(?(?:20\d\d[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{1,4}|\d\d?\.?[03]0 ?- ?\d\d?\.?[03]0)(?: |$)/;
-const DOMAIN =
-  /(?<![\w.-])(?:[a-z0-9-]{1,63}\.){1,4}(?:com|org|net|io|dev|co|cn|uk|de|ai|tw|hk|nl|fr|ca|au|in|edu|gov|app|example)\b(?:\/[\w/.-]{0,100})?|(?<=(?:slack|twitter|github|x|teams):? )@[\w.-]{2,30}/gi;
-const LABEL =
-  /(?:\b(?:tel|telephone|phone|mobile|mob|cell|office|direct|fax|e-?mail|web|website|slack|linkedin|twitter|github|wechat|qq|pronouns|address|main|work|desk|whatsapp|skype|teams|pager|switchboard|hotline|voip|telefon|mobil|ph|dd|[a-fhimoptw])\b\.?|(?:联系|办公|移动|电子|公司)?(?:电话|電話|手机|手機|座机|传真|傳真|邮箱|信箱|邮件|网址|微信|邮编|地址|分[机機]|[直专][线線]))(?: ?[:：]|(?= ?\|))|[📞📱📧✉☎🌐📍]\uFE0F?/giu;
-const PRONOUNS = /\b(?:he|she|they) ?\/ ?(?:him|her|them)(?: ?\/ ?(?:his|hers|theirs))?/gi;
-const BETWEEN_PARTS =
-  /[|｜·•,，/()（）<>[\]*]| [-–—@] | at (?=\p{Lu})|^[-–—~]+|\s{2,}|(?<=\p{sc=Han}) (?![\dA-Z]\d*\s?[号座层楼]|[号座层楼])/u;
 const CHINESE_NAME = new RegExp(`^${SURNAME}\\p{sc=Han}{1,2}$`, 'u');
 /** Short names that do not begin as the long one does. */
 const NICKNAMES =
   /^(?:robert bob|william bill|elizabeth (?:liz|beth)|anthony tony|edward ted|margaret peggy|rebecca becky|thomas tom|james jim|michael mike|david dave|stephen steve|andrew andy|joseph joe|nicholas nick|richard rick|[ck]ath[ae]rine kate|susan sue)$/;
 
-/**
- * What a part of a signature is. A `detail` (a job, a firm, a number, an address) shows by itself that it is one. A `field`
- * (a team or a slogan) and a `place` are in known words, and a `name` is any few capitalised ones. Those three could as well
- * be a limit, and need the others around them.
- */
-type Part = 'own name' | 'job' | 'detail' | 'field' | 'place' | 'name';
+/** What stands above a line: nothing, the person's text, a sign-off or a rule, "-- ", or the start of their signature. */
+export type Above = 'nothing' | 'text' | 'sign-off' | 'delimiter' | 'signature';
 
-/** What stands above a line: nothing, the person's text, a sign-off or a rule, or the start of their signature. */
-export type Above = 'nothing' | 'text' | 'sign-off' | 'signature';
-
-const hasDetail = (parts: readonly Part[] = []): boolean => parts.includes('job') || parts.includes('detail');
+/** A name that we do not know may be theirs in another script, where it heads a job. */
+function isAlias(rows: readonly Row[]): boolean {
+  const [heading, ...others] = rows.flatMap(({ parts }) => parts);
+  const [word = ''] = termsOf(fold(rows[0]?.line ?? ''));
+  const isDetail = (part: Part) => part !== 'title' && part !== 'phrase';
+  return (
+    heading === 'title' && (CHINESE_NAME.test(word) ? others.some(isDetail) : /^\w/.test(word) && others[0] === 'job')
+  );
+}
 
 /** Knows one person's signature. */
 export class Signer {
   private readonly words: Set<string>;
   private readonly initials = new Set<string>();
   private readonly domain: string;
+  private readonly asked: string[];
+  private readonly contained: ReadonlySet<string>;
 
-  constructor({ names = [], address = '' }: Context) {
+  /** `contained` has the folded lines of the mail client's own container for a signature. */
+  constructor({ names = [], address = '', title }: Context, contained: ReadonlySet<string> = new Set()) {
+    this.contained = contained;
+    this.asked = wordsOfTitle(title);
     const [mailbox = '', domain = ''] = address.toLowerCase().split('@');
     const all = [...names, mailbox].map((name) => fold(name.slice(0, 100)).match(/\p{sc=Han}+|\p{L}+/gu) ?? []);
     this.words = new Set(all.flat());
@@ -80,103 +69,58 @@ export class Signer {
 
   /** How many of these lines, from the first, are a signature. */
   linesSigned(lines: readonly string[], above: Above): number {
-    const rows: { at: number; parts: Part[] }[] = [];
+    const rows = this.rowsOf(lines, above);
+    const [first, second] = rows;
+    if (!first) return 0;
+    if (above !== 'signature' && above !== 'nothing' && isAlias(rows)) first.parts[0] = 'own name';
+    const [heading] = first.parts;
+    const isNamed = first.parts.includes('own name');
+    const isJob = heading === 'job' && (above === 'sign-off' || above === 'delimiter' || second !== undefined);
+    const isSigned = isNamed || isJob || has(first, 'contact', 'link', 'firm');
+    if (heading !== 'own name' && (above === 'nothing' || !isSigned)) return 0;
+
+    const [word = '', ...more] = termsOf(fold(first.line));
+    const isWhole = more.length > 0 || CHINESE_NAME.test(word) || /^\p{sc=Han}{3,4}$/u.test(word) || first.contained;
+    // Foxmail puts the writer's address under whatever they typed.
+    const isBare = rows.length === 3 && rows[2]?.line.replace(ADDRESS, '') === '' && !hasRole(second?.line ?? '');
+    const formal = !isBare && (above === 'delimiter' || (isNamed ? isWhole : heading === 'firm' || heading === 'job'));
+    return (rows[rowsInCard(rows, formal) - 1]?.at ?? -1) + 1;
+  }
+
+  /** The lines, as far as each could belong to one card. */
+  private rowsOf(lines: readonly string[], above: Above): Row[] {
+    const rows: Row[] = [];
     for (const [at, line] of lines.entries()) {
       if (!line) continue;
-      const parts = this.partsOf(line, at === 0 && above === 'sign-off');
+      if (line.length > LONGEST_LINE) break;
+      const isName = this.isName(line) || this.isNickname(line, at === 0 && above === 'sign-off');
+      const parts: Part[] | undefined = isName ? ['own name'] : partsOf(line, this);
       // Where their name comes again, their client's signature starts, and says nothing for what they typed above it.
       if (!parts || (at > 0 && parts[0] === 'own name')) break;
-      rows.push({ at, parts });
+      rows.push({ at, line, parts, contained: this.contained.has(fold(line)) });
     }
-    const [heading, next] = rows.flatMap(({ parts }) => parts);
-    // A name that we do not know may be theirs in another script, where it heads a job or a team.
-    const isAlias =
-      heading === 'name' &&
-      above !== 'signature' &&
-      (CHINESE_NAME.test(termsOf(fold(lines[0] ?? ''))[0] ?? '') ? next !== undefined : next === 'job');
-    const opens =
-      heading === 'own name' ||
-      (above !== 'nothing' && (isAlias || hasDetail(rows[0]?.parts) || rows[0]?.parts.includes('own name')));
-    if (!opens) return 0;
-
-    const end = rows.findIndex(({ at, parts }, row) => {
-      if (hasDetail(parts) || (row === 0 && isAlias)) return false;
-      const [isUnder, isOver] = [rows.slice(0, row), rows.slice(row + 1)].map((some) =>
-        some.some(({ parts }) => hasDetail(parts)),
-      );
-      const isEnclosed = isOver && (isUnder || rows[row + 1]?.at === at + 1);
-      if (parts.includes('name')) return !isEnclosed;
-      return parts.includes('place') && !isEnclosed && !(isUnder && rows[row - 1]?.at === at - 1);
-    });
-    return (rows.slice(0, end < 0 ? undefined : end).at(-1)?.at ?? -1) + 1;
+    return rows;
   }
 
-  /** The parts of a line, or nothing if one of them has no place in a signature. */
-  private partsOf(line: string, invited: boolean): Part[] | undefined {
-    if (!line || line.length > LONGEST_LINE) return;
-    if (this.isName(line) || this.isNickname(line, invited)) return ['own name'];
-    // A Chinese company has its city in brackets, in the middle of its name.
-    const whole = line
-      .replace(/(?<=\p{sc=Han})[（(](\p{sc=Han}{2,3})[）)](?=\p{sc=Han})/u, '$1')
-      .replace(/\bIT\b/g, 'Technology')
-      .replace(/,(?= (?:Inc|Ltd|LLC)\b)/, '')
-      .replace(/^(?:geschäftsführer|vorstand):/i, 'Director |');
-    let rest = whole;
-    for (const detail of [LINK, ADDRESS, DOMAIN, PRONOUNS]) rest = rest.replace(detail, '|');
-    rest = rest.replace(PHONE, (number) => (DATE_OR_TIME.test(number) || /^\d{1,6}$/.test(number) ? number : '|'));
-    const contact: Part[] = rest === whole ? [] : ['detail'];
-    const texts = rest
-      .replace(LABEL, '|')
-      .split(BETWEEN_PARTS)
-      .map((text) => text.trim())
-      .filter((text) => /[^\s.:;]/.test(text));
-    const parts = texts.map((text, at) => this.partOf(text, texts[at - 1]));
-    return parts.every((part) => part !== undefined) && [...parts, ...contact].length > 0
-      ? [...parts, ...contact]
-      : undefined;
-  }
-
-  private partOf(text: string, previous = ''): Part | undefined {
-    const folded = fold(text);
-    const fits = (words: string[], most: number) => areNames(words, text, most);
-    const strange = (part: string) => strangeToJobs(part).filter((word) => !this.isEmployer(word));
-    const words = termsOf(folded);
-    if (/[?!。;:]/.test(folded) || words.length === 0) return;
-    if (this.isName(text)) return 'own name';
-    if (SET_TO_WORK.test(folded)) return;
-    if (/^@\w+$/.test(folded) && [...this.words].some((word) => word.length > 2 && folded.includes(word)))
-      return 'field';
-    // "Jen Lindqvist" for Jennifer, and "李四 Li Si".
+  /** Their name, also as "Jen Lindqvist" for Jennifer, or "Dana Reyes FCCA". */
+  isOwnName(text: string): boolean {
+    const words = termsOf(fold(text.replace(/(?<=\p{Ll})(?: [A-Z]{3,5})+$/u, '')));
     const others = words.filter((word) => !this.words.has(word) && word.length > 1);
-    if (this.words.has(words.at(-1) ?? '') && words.length > 1 && fits(others, 1)) return 'own name';
-    if (CHINESE_NAME.test(fold(previous)) && this.isName(previous) && /^[a-z ]+$/.test(folded) && words.length === 2) {
-      if (fits(strange(folded), 2) && !ROLE.test(folded)) return 'own name';
-    }
-    if (LEGAL_FORM.test(folded) && fits(strange(folded.replace(LEGAL_FORM, '')), /^\w/.test(folded) ? 3 : 6))
-      return 'detail';
-    if (TRADE.test(folded) && fits(strange(folded.replace(TRADE, '')), 2)) return 'detail';
-    // "Head of Checkout" may name any team.
-    const [job = '', ...team] = folded.split(' of ');
-    if (ROLE.test(job) && strange(job).length === 0 && fits(strange(team.join(' ')), 2)) return 'job';
-    const street = folded.replace(new RegExp(POSTAL, 'gu'), ' ');
-    if (street !== folded && fits(termsOf(street), 3)) return 'detail';
-    if (words.some((word) => this.isEmployer(word)) && strange(folded).length === 0) return 'detail';
-    if (this.isEmployer(words.join('')) && words.every(fitsSlot)) return 'detail';
-    // "Plant Manager".
-    if (ROLE.test(words.at(-1) ?? '') && /^[a-z]/.test(folded) && fits(strange(folded), 1)) return 'field';
-    if (strangeToPlaces(folded).length === 0) return 'place';
-    if (
-      /^(?:[\p{Lu}\p{sc=Han}]|24x7)/u.test(text) &&
-      (strange(folded).length === 0 || strangeToSlogans(folded).length === 0)
-    )
-      return 'field';
-    return /^\p{L}/u.test(folded) && fits(strange(folded), 3) ? 'name' : undefined;
+    return this.isName(text) || (words.length > 1 && this.words.has(words.at(-1) ?? '') && areNames(others, text, 1));
   }
 
-  /** "Harbor" or "HarborFin" for someone at harborfin.com. */
-  private isEmployer(word: string): boolean {
-    return (
-      word.length > 3 && this.domain.split('.').some((label, at, all) => at < all.length - 1 && label.startsWith(word))
+  /** "Harbor" or "HarborFin Group" for someone at harborfin.com. */
+  isEmployer(folded: string): boolean {
+    const [word = '', ...more] = termsOf(folded);
+    const labels = this.domain.split('.').slice(0, -1);
+    return labels.some(
+      (label) => label === word + more.join('') || (word.length > 3 && more.length < 3 && label.startsWith(word)),
+    );
+  }
+
+  isAboutRequest(folded: string): boolean {
+    return termsOf(folded).some((term) =>
+      this.asked.some((word) => (/^\w/.test(word) ? term === word : term.includes(word))),
     );
   }
 

@@ -1,7 +1,7 @@
 import { anywhere, list } from './fold.ts';
 
-// No text is dropped because it lacks these words. They keep a word out of a name's slot, they screen a quoted mail that
-// is not ours, and they say why a reply decided nothing.
+// No text is dropped only because it lacks these words. They keep a person's words out of a card, a notice or a name's slot,
+// they screen a quoted mail that is not ours, and they say why a reply decided nothing.
 
 const DAY = '(?:mon|tues|wednes|thurs|fri|satur|sun)day';
 const WHEN = list`tomorrow | tonight | later | next (?:week|month|sprint) | 明天 | 明早 | 今晚 | 下周 | 稍后 | 晚点`;

@@ -80,6 +80,12 @@ export function markTitle(reply: string, title = ''): string {
     .replace(/(?<=\p{sc=Han}\p{Co}{1,3}) (?=\p{Co})/gu, '');
 }
 
+/** The longer words of a title. Chinese has no spaces, so each pair of its characters counts as one. */
+export function wordsOfTitle(title = ''): string[] {
+  const words = fold(title.slice(0, 300)).matchAll(/(?<![a-z])[a-z]{4,}|(?=(\p{sc=Han}{2}))/gu);
+  return [...words].map(([word, pair]) => pair ?? word);
+}
+
 /** True if marked text still names a version, a place or a sum: one that the title does not. */
 export const namesAnother = (marked: string): boolean =>
   [VERSION, MONEY, ...PLACES].some((pattern) => has(marked, pattern));

@@ -10,7 +10,7 @@ const HAN = /\p{sc=Han}/u;
 export const termsOf = (folded: string): string[] => folded.replaceAll('\uFE0F', '').match(WORD) ?? [];
 
 /**
- * Returns a function that gives the words of a folded text that are neither among `words`, in any of their forms, nor
+ * Returns a function that gives the words of a folded text that are neither among `words` nor
  * part of one of the `phrases`. A word that could set a condition belongs in a phrase, and never among the words.
  */
 export function vocabulary(words: string, phrases: readonly string[] = []): (folded: string) => string[] {
@@ -20,15 +20,10 @@ export function vocabulary(words: string, phrases: readonly string[] = []): (fol
     either([...phrases.map((phrase) => `${EDGE}(?:${phrase})${EDGE}`), ...chinese, '(?!)']),
     'gu',
   );
-  const isKnown = (word: string): boolean => {
-    const stem = word.replace(/(?<=...)(?:ing|ed|es|ly|s)$/, '');
-    const forms = stem === word ? [] : [stem, `${stem}e`, stem.replace(/(.)\1$/, '$1'), stem.replace(/i$/, 'y')];
-    return known.has(word) || (forms.some((form) => known.has(form)) && !HEDGE.test(word));
-  };
   return (folded) => {
     const rest = folded.replace(whole, '|');
     // Known words can still add up to a condition: "as long as".
-    return [...termsOf(rest).filter((word) => !isKnown(word)), ...(CONDITION.exec(rest) ?? [])];
+    return [...termsOf(rest).filter((word) => !known.has(word)), ...(CONDITION.exec(rest) ?? [])];
   };
 }
 
