@@ -74,7 +74,7 @@ export async function drive(commands: Commands, driver: Driver, run: Run): Promi
       });
     } else {
       const ending = step.do !== 'recover' && givenUp(thread);
-      const end = ending ? void run.record(ending) : await driver.step(run, step);
+      const end = ending ? void (await endWith(commands, run, ending)) : await driver.step(run, step);
       // The step's verdict stands only if nobody else has written meanwhile, or if it holds the thread anew.
       if (end && run.leased && (run.reloads === reloads || run.thread.hold)) await run.release(end.lookAgainAt);
     }

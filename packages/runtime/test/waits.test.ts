@@ -1,5 +1,8 @@
+import { fold } from '@outerloop/core';
+import { LEASE_MS, MemoryStore } from '@outerloop/event-store';
 import { describe, expect, test } from 'vitest';
 import { people, refundsAgent } from '../../../test/support/refunds.ts';
+import { Journal } from '../src/journal.ts';
 import { agentOf, done, modelOf, person, shop, steps, tool, types, view, world } from './world.ts';
 
 const admin = person('admin');
@@ -182,6 +185,24 @@ describe('hand-offs', () => {
     });
     await w.answer(await w.settled(actions[0].child), 'admin', 'happened');
     expect(view(await w.settled(id))).toMatchObject({ phase, effects: [{ tool: 'pay', outcome: 'succeeded' }] });
+  });
+
+  test('end with a parent that crashed before it recorded them, and was then stopped', async () => {
+    const { runtime, thread, child } = await handing(steps(toRefunds(9_000)));
+    const { id, events } = thread;
+    const store = new MemoryStore();
+    const outlet = { store, anyoneReachable: false, appended() {} };
+    expect(events.at(-1).type).toBe('hand_off_started');
+    for (const left of [fold(id, events.slice(0, -1)), child]) await new Journal(outlet, left, 0).save();
+    for (let deaths = 0; deaths < 4; store.skip(LEASE_MS))
+      if ((await store.claim(id, { lane: thread.agent, token: 'dead' }))?.events) deaths++;
+
+    const other = await world({ agents: runtime.setup.config.agents, store });
+    await other.answer(await other.after(LEASE_MS, await other.settled(id)), 'admin', { text: 'stop' });
+    expect([view(await other.settled(id)).phase, view(await other.settled(child.id)).phase]).toEqual([
+      'failed',
+      'cancelled',
+    ]);
   });
 });
 
