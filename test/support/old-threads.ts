@@ -3,16 +3,16 @@ import { newestFirst, sha256 } from '@outerloop/event-store';
 import { Journal, stamp } from '../../packages/runtime/src/journal.ts';
 
 /**
- * Stores threads of `shop` that no worker ran, and gives them newest first. `describe(n)` gives
- * `{ at, agent, text, data, waits }`; a thread that does not wait is done.
+ * Stores threads that no worker ran, and gives them newest first. `describe(n)` gives
+ * `{ at, agent, text, data, waits, system = 'shop' }`; a thread that does not wait is done.
  */
 export async function storeThreads(store, count, describe) {
   const outlet = { store, anyoneReachable: false, appended() {} };
   const saves = Array.from({ length: count }, async (_, n) => {
     const [id, given] = [sha256(`thread ${n}`).slice(0, 24), describe(n)];
-    const { at, agent, text, data, waits } = given;
+    const { at, agent, text, data, waits, system = 'shop' } = given;
     const drafts = [
-      { type: 'user_message', text, data, requester: { kind: 'system', id: 'shop' } },
+      { type: 'user_message', text, data, requester: { kind: 'system', id: system } },
       { type: 'routed', agent, by: 'caller' },
       waits ? { type: 'thread_paused' } : { type: 'thread_completed', result: { summary: 'Done.' } },
     ];

@@ -99,6 +99,27 @@ test('a search takes as many steps through Redis as it needs', async () => {
   expect(await idsOf(as('admin'), { q: 'needle' })).toEqual(needles);
 });
 
+test("where a search got to tells nothing of others' threads", async () => {
+  const { as, host } = await startRouter(redis, { agents });
+  const ownOrNot = (n) => (n < 2_000 ? { agent: 'two', system: 'crm' } : { agent: 'one' });
+  const stored = await storeThreads(host.store, 4_100, (n) => ({ at: 1_000 + n, text: 'hay', ...ownOrNot(n) }));
+  const theirs = new Set(stored.filter(({ system }) => system).map(({ at }) => at));
+  // Time runs out after each step.
+  let late = 0;
+  const now = performance.now.bind(performance);
+  const run = host.redis.eval.bind(host.redis);
+  vi.spyOn(performance, 'now').mockImplementation(() => now() + late);
+  onTestFinished(() => void vi.restoreAllMocks());
+  vi.spyOn(host.redis, 'eval').mockImplementation((...call) => {
+    late += 10;
+    return run(...call);
+  });
+  for (const filter of [{ requester: 'crm' }, { agent: 'two' }]) {
+    const places = (await pagesOf(as('shop'), { q: 'hay', ...filter })).map(({ next }) => Number.parseInt(next, 10));
+    expect(places.filter((at) => theirs.has(at))).toEqual([]);
+  }
+});
+
 test('erased words are not found', async () => {
   const { as, host } = await startRouter(redis, { agents });
   const { id } = await as('shop').start({ text: 'a private matter', agent: 'one' }, { wait });

@@ -58,11 +58,11 @@ export function listEndpoint(host: Host, access: Access): Endpoint {
       const byStatus = agent || phase ? await statusTags(host, phase && [statusOf(phase)], agent) : undefined;
       const byRequester = requester ? principalsNamed(requester).map(tags.requester) : undefined;
       const readable = await access.readableTags(caller);
-      const groups = [byStatus, byRequester, readable].filter((group) => group !== undefined);
+      const groups = [byStatus, byRequester].filter((group) => group !== undefined);
       const [at, matches] = [await startOf(caller, q), matcherFor(q)];
       const from = Math.max(since ? Date.parse(since) : 0, at ?? 0);
       const to = Math.min(until ? Date.parse(until) : Number.MAX_SAFE_INTEGER, at ?? Number.MAX_SAFE_INTEGER);
-      const source = await sourceFor(host, { groups, since: from, until: to, matches });
+      const source = await sourceFor(host, { groups, readable, since: from, until: to, matches });
 
       const { threads, ...rest } = await pageOf(host, source, query, async (thread) => {
         if (phase && phase !== phaseOf(thread) && phase !== statusOf(phaseOf(thread))) return false;

@@ -9,6 +9,8 @@ import type { Matcher } from './words.ts';
 export interface Filter {
   /** A thread needs one tag from each. */
   groups: string[][];
+  /** One more group: the threads that the caller may read. Absent for all. */
+  readable?: string[] | undefined;
   since?: number | undefined;
   until?: number | undefined;
   matches?: Matcher | undefined;
@@ -21,8 +23,11 @@ const STEP = { first: 1_024, inRedis: 4_096, archived: 128 };
  * The threads that may pass a filter. Words are looked for in the logs themselves, so there is no index of them to pay
  * for at each start, to fall behind, or to outlive an erasure.
  */
-export async function sourceFor(host: Host, { groups, since, until, matches }: Filter): Promise<Source> {
-  const [lead, ...within] = await smallestFirst(host, groups);
+export async function sourceFor(host: Host, { groups, readable, since, until, matches }: Filter): Promise<Source> {
+  const all = await smallestFirst(host, readable ? [...groups, readable] : groups);
+  // A search's cursor is the time of a thread in the group that leads, so that group must hold no one else's.
+  const lead = all.find((tags) => !matches || !readable || tags.every((tag) => readable.includes(tag)));
+  const within = all.filter((tags) => tags !== lead);
   const filter = { any: lead ?? (await statusTags(host)), within, since, until };
   if (!matches) return listing(host, filter);
   return async (after, limit) => {
@@ -48,7 +53,7 @@ async function withArchived({ store }: Host, query: Omit<ListQuery, 'limit'>, in
   return { listed: reached ? all.filter((entry) => !isAfter(reached, entry)) : all, reached };
 }
 
-/** The store walks one group and checks the others, so the smallest leads. The sizes leave out the archive. */
+/** The store walks one group and checks the others, so a small one should lead. The sizes leave out the archive. */
 async function smallestFirst({ store }: Host, groups: string[][]): Promise<string[][]> {
   if (groups.length < 2) return groups;
   const sized = groups.map(async (tags) => {
