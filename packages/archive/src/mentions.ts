@@ -34,7 +34,8 @@ export class Mentions {
     const known = Object.entries(directory.people).filter(([id]) => given && isNamed(directory, id, [given]));
     const all = [given ?? '', ...known.flatMap(([id, { email = id, name = id }]) => [id, email, name])];
     this.names = [...new Set(all.map((name) => name.trim().toLowerCase()))].filter(Boolean);
-    const distinct = this.names.filter((name) => /[@\s]/.test(name));
+    const isId = (name: string) => known.some(([id]) => id === name);
+    const distinct = this.names.filter((name) => /[@\s]/.test(name) || (/\p{sc=Han}/u.test(name) && !isId(name)));
     this.#surely = new RegExp(`${whole(anyOf(distinct))}|${DID}${whole(anyOf(this.names))}`, 'iu');
   }
 

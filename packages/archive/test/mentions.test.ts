@@ -75,6 +75,11 @@ test('their words go even where only the start of them was quoted', () => {
   expect(remove({ reason })).toEqual({ reason: 'Rejected by [erased] My own long wait is over.' });
 });
 
+test('a full name in Chinese is found without a space, and an id in Chinese is not enough', () => {
+  const them = new Mentions({ people: { 财务: { name: '李丹' } } }, '财务');
+  expect(['请联系李丹。', '财务报表已生成。'].map((summary) => them.areIn({ summary }))).toEqual([true, false]);
+});
+
 test.each([
   [
     { approvedBy: ['cfo', 'lead'], summary: '批准人：cfo、lead。' },
