@@ -3,7 +3,8 @@ import { createServer as createHttpServer } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { checkNotifier } from '@outerloop/notifier';
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { ImapFlow } from 'imapflow';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { compose, replyTo } from '../../../test/support/mail.ts';
 import { useRedis } from '../../../test/support/system.ts';
 import { FILES, misread, setting } from './corpus.ts';
@@ -91,6 +92,39 @@ test('a mail that Redis was away for stays unread, and counts once it is back', 
   await world.host.connect();
   await second.ended();
   expect(world.ran).toHaveLength(2);
+});
+
+test('on a full Redis, a mail that cannot be reported holds up no answer behind it', async () => {
+  const dovecot = await startDovecot();
+  const config = { email: { ...email, maxBytes: 50_000 } };
+  const world = await startWorld(redis, { config, env: { IMAP_URL: dovecot.url } });
+  const request = await world.ask();
+  const yes = await yesTo(request);
+  await world.host.redis.config('SET', 'maxmemory', 1);
+  onTestFinished(() => world.host.redis.config('SET', 'maxmemory', 0));
+  await expect.poll(() => world.host.store.noRoom()).toBeDefined();
+  dovecot.deliver(await compose({ from: LEAD, text: 'word '.repeat(20_000) }));
+  dovecot.deliver(yes);
+  await request.ended();
+  expect(world.logs.join()).toContain('A mail has to wait');
+});
+
+test('a mail that was opened and has to wait is not passed over when the connection breaks', async () => {
+  const dovecot = await startDovecot();
+  const world = await startWorld(redis, { config: { email }, env: { IMAP_URL: dovecot.url } });
+  const [first, second] = [await world.ask(), await world.ask()];
+  dovecot.deliver(await yesTo(first));
+  await first.ended();
+  onTestFinished(() => void vi.restoreAllMocks());
+  vi.spyOn(world.runtime, 'answer').mockRejectedValueOnce(new Error('Not now.'));
+  const { exec } = ImapFlow.prototype;
+  vi.spyOn(ImapFlow.prototype, 'exec').mockImplementation(function (...command) {
+    if (JSON.stringify(command[1] ?? []).includes('-FLAGS')) this.close();
+    return exec.apply(this, command);
+  });
+  dovecot.deliver(await yesTo(second), { seen: true });
+  await second.ended();
+  expect(world.logs.join()).toContain('A mail has to wait: Not now.');
 });
 
 test('OAuth2 signs in to both servers', async () => {

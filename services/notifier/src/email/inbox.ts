@@ -72,6 +72,8 @@ export class Inbox {
       opened.flatMap(({ uid }) => (this.#waiting.has(uid) === waits ? uid : [])).join();
     const [stored, waiting] = [flagged(false), flagged(true)];
     if (waiting) await this.client.messageFlagsRemove(waiting, ['\\Seen'], { uid: true });
+    // The library hides a command that broke off. A waiting mail that is read and behind the cursor would be lost.
+    if (!this.client.usable) throw new Error('IMAP_URL: the server closed the connection.');
     if (stored) await this.client.messageFlagsAdd(stored, ['\\Seen'], { uid: true });
   }
 
@@ -90,20 +92,22 @@ export class Inbox {
 
   /** Rejects only while Redis is away. */
   async #settle(uid: number, receive: () => Promise<void>): Promise<void> {
-    const { log, runtime, store } = this.notifier;
+    const { log, store } = this.notifier;
     this.#waiting.delete(uid);
     try {
-      await receive();
+      await receive().catch((error) => this.#reportRefusal(uid, error));
     } catch (error) {
-      const isUnavailable = error instanceof Refusal && error.code === 'unavailable';
-      // A full Redis takes no new work, which must not hold up the answers behind it.
-      if (isUnavailable && !(await store.noRoom())) throw error;
-      if (error instanceof Refusal && !isUnavailable) {
-        const text = `Mail ${uid} in ${this.name}: ${error.message}`;
-        return runtime.setup.notify({ to: { role: 'admin' }, title: 'A mail was not taken', text });
-      }
+      // A full Redis takes no new work and no report, which must not hold up the answers behind it.
+      if (error instanceof Refusal && !(await store.noRoom())) throw error;
       log.warn({ uid }, `A mail has to wait: ${messageOf(error)}`);
       this.#waiting.set(uid, Date.now() + (error instanceof TooMany ? 10 : 1) * MINUTE_MS);
     }
+  }
+
+  /** Tells the admins of a mail that will never be taken, and raises any other error again. */
+  async #reportRefusal(uid: number, error: unknown): Promise<void> {
+    if (!(error instanceof Refusal) || error.code === 'unavailable') throw error;
+    const text = `Mail ${uid} in ${this.name}: ${error.message}`;
+    await this.notifier.runtime.setup.notify({ to: { role: 'admin' }, title: 'A mail was not taken', text });
   }
 }
