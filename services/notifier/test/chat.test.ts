@@ -210,13 +210,16 @@ test('fifty answers at once, over three channels and three notifiers, give one d
   expect(world.mail.matching({ kind: 'request' })).toHaveLength(17);
 });
 
-test('with no SMTP_URL, an admin in chat learns that an approver has not been mailed', async () => {
+test.each([
+  ['an admin', 'admin'],
+  ['another approver, where the admin has only mail,', 'cfo'],
+])('with no SMTP_URL, %s learns in chat that an approver has not been mailed', async (_, person) => {
   const cards = ownChannel('cards', { buttons: true, threads: true });
-  const everyone = { lead: people.lead, admin: { ...people.admin, channels: { cards: 'U-admin' } } };
+  const inChat = { roles: people[person].roles, channels: { cards: 'U-1' } };
   const world = await startWorld(redis, {
-    config: { people: everyone, channels: [cards.channel] },
+    config: { people: { lead: people.lead, admin: people.admin, [person]: inChat }, channels: [cards.channel] },
     env: { SMTP_URL: '' },
   });
   await world.ask();
-  expect((await cards.find('U-admin', 'notice')).all).toMatch(/delivered to lead by email.*SMTP_URL/s);
+  expect((await cards.find('U-1', 'notice')).all).toMatch(/delivered to lead by email.*SMTP_URL/s);
 });

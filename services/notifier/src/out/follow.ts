@@ -90,8 +90,7 @@ class Turn {
     const isSetUp = ({ channel }: Route) => !this.notifier.carriers.get(channel)?.unconfigured;
     return [...this.#delayed.values()]
       .filter(({ to = '' }) => post.ledger.sent(requestKey(request, to)).length === 0)
-      .flatMap((miss) => post.reportsOf(request, miss, 'delayed'))
-      .map((report) => ({ ...report, routes: report.routes.filter(isSetUp) }));
+      .flatMap((miss) => post.reportsOf(request, miss, 'delayed', isSetUp));
   }
 
   #noteDelay({ key, request, person: to }: Owed, channel: string, reason: string, at: number): void {

@@ -210,18 +210,18 @@ export class Post {
    * Tells the owner and the admins that someone has not got a request. Where none of them can be told, as when the
    * only admin is the one, it tells the others who may answer, and whoever asked for the work.
    */
-  reportsOf(request: Request, miss: news.Miss, kind: 'undelivered' | 'delayed'): Owed[] {
+  reportsOf(request: Request, miss: news.Miss, kind: 'undelivered' | 'delayed', isUsable = (_: Route) => true): Owed[] {
     const { thread } = this;
     const config = this.#config;
+    const routesTo = (person: string) => routesOf(config, person).filter(isUsable);
     const canBeTold = (person: string) =>
-      person !== miss.to &&
-      routesOf(config, person).some(({ channel }) => !this.#hasFailed(request, person, miss, channel));
+      person !== miss.to && routesTo(person).some(({ channel }) => !this.#hasFailed(request, person, miss, channel));
     const first = ownersAndAdmins(config, this.owner).filter(canBeTold);
     const others = () => new Set([...whoMayAnswer(config, thread, request), ...requestersOf(config, thread)]);
     return (first.length > 0 ? first : [...others()].filter(canBeTold)).map((person) => ({
       key: `${kind}:${request.id}:${miss.to}:${person}`,
       person,
-      routes: routesOf(config, person),
+      routes: routesTo(person),
       digest: true,
       since: miss.at,
       word: (reader) => news.undeliveredContent(reader, thread, request, miss, kind),
