@@ -1,6 +1,6 @@
 export * from './host.ts';
 export * from './models.ts';
-export { noticeQueue } from './notices.ts';
+export { noticeQueue, openNoticeQueue } from './notices.ts';
 export { HttpError } from './problems.ts';
 export * from './seal.ts';
 export * from './secrets.ts';

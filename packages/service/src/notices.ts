@@ -7,12 +7,16 @@ export const noticeQueue = (prefix: string) => ({ name: 'notices', prefix: `{${p
 
 const JOB = { attempts: 14, backoff: { type: 'exponential', delay: 2_000 }, removeOnComplete: true, removeOnFail: 100 };
 
-export function openNotices(connection: Client, keyPrefix: string) {
+export function openNoticeQueue(connection: Client, keyPrefix: string): Queue {
   const { name, prefix } = noticeQueue(keyPrefix);
+  return new Queue(name, { connection, prefix, defaultJobOptions: JOB }).on('error', () => {});
+}
+
+export function openNotices(connection: Client, keyPrefix: string) {
   let queue: Queue | undefined;
   return {
     async send(notice: Notice): Promise<void> {
-      queue ??= new Queue(name, { connection, prefix, defaultJobOptions: JOB }).on('error', () => {});
+      queue ??= openNoticeQueue(connection, keyPrefix);
       await queue.add('notice', notice).catch(unavailable);
     },
     close: () => queue?.close(),

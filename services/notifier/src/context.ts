@@ -1,4 +1,4 @@
-import type { Json, Request, Thread } from '@outerloop/core';
+import { DAY_MS, type Json, type Request, type Thread } from '@outerloop/core';
 import type { ChannelMessage, Sent } from '@outerloop/sdk';
 import type { Host } from '@outerloop/service';
 
@@ -41,8 +41,5 @@ export interface Notifier extends Host {
   carriers: Map<string, Carrier>;
 }
 
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
 /** How long a reply code, or a conversation's link to its thread, outlives the last message that used it. */
 export const KEPT_MS = 400 * DAY_MS;

@@ -1,9 +1,8 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { messageOf } from '@outerloop/core';
+import { MINUTE_MS, messageOf } from '@outerloop/core';
 import { LEASE_MS } from '@outerloop/event-store';
 import { backoffMs, randomHex } from '@outerloop/runtime';
 import type { Host } from '@outerloop/service';
-import { MINUTE_MS } from './context.ts';
 
 const RENEW_MS = LEASE_MS / 3;
 

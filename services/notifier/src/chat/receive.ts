@@ -1,6 +1,7 @@
 import {
   type Answer,
   findRequest,
+  HOUR_MS,
   openRequest,
   type Principal,
   Refusal,
@@ -13,7 +14,6 @@ import { readText } from '@outerloop/replies';
 import type { Channel, Inbound, Received } from '@outerloop/sdk';
 import type { Host } from '@outerloop/service';
 import { personAt } from '../contacts.ts';
-import { HOUR_MS } from '../context.ts';
 import { answerIn, contextFor, keyFor, note, submit, type Undecided, unlessSeen } from '../in/answers.ts';
 import { isMereAnswer, TooMany, takeWork, threadOf } from '../in/work.ts';
 import { requestKey } from '../out/ledger.ts';

@@ -1,8 +1,8 @@
-import { clip } from '@outerloop/core';
+import { clip, DAY_MS } from '@outerloop/core';
 import type { ChannelMessage } from '@outerloop/sdk';
 import type { Host } from '@outerloop/service';
 import type { SendMailOptions } from 'nodemailer';
-import { type Carrier, DAY_MS, EMAIL, type Letter, type Route } from '../context.ts';
+import { type Carrier, EMAIL, type Letter, type Route } from '../context.ts';
 import { keyFor } from '../in/answers.ts';
 import { remember } from '../in/work.ts';
 import { issue, SECRET, withoutSecrets } from '../tickets.ts';

@@ -1,8 +1,7 @@
-import type { Request, Thread } from '@outerloop/core';
+import { DAY_MS, type Request, type Thread } from '@outerloop/core';
 import type { SentMail } from '@outerloop/replies';
 import { type ChannelMessage, plainText } from '@outerloop/sdk';
 import type { Host } from '@outerloop/service';
-import { DAY_MS } from '../context.ts';
 import { readerFor } from '../wording/reader.ts';
 import { instructionsFor, requestContent } from '../wording/request.ts';
 import { htmlOf } from './html.ts';

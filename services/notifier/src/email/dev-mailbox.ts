@@ -1,9 +1,8 @@
-import { Refusal } from '@outerloop/core';
+import { DAY_MS, Refusal } from '@outerloop/core';
 import { z } from '@outerloop/sdk';
 import type { ServiceHost } from '@outerloop/service';
 import type { FastifyRequest } from 'fastify';
 import MailComposer from 'nodemailer/lib/mail-composer';
-import { DAY_MS } from '../context.ts';
 import { requireToken } from '../http.ts';
 import { codesIn, SECRET, withoutSecrets } from '../tickets.ts';
 import { OWN_HEADER } from './carrier.ts';

@@ -1,6 +1,6 @@
-import { messageOf } from '@outerloop/core';
+import { DAY_MS, messageOf } from '@outerloop/core';
 import { ImapFlow, type SearchObject } from 'imapflow';
-import { DAY_MS, type Notifier } from '../context.ts';
+import type { Notifier } from '../context.ts';
 import { keyFor } from '../in/answers.ts';
 import { rest } from '../lease.ts';
 import { Inbox } from './inbox.ts';

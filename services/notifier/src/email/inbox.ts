@@ -1,6 +1,6 @@
-import { messageOf, Refusal } from '@outerloop/core';
+import { MINUTE_MS, messageOf, Refusal } from '@outerloop/core';
 import type { ImapFlow } from 'imapflow';
-import { MINUTE_MS, type Notifier } from '../context.ts';
+import type { Notifier } from '../context.ts';
 import { TooMany } from '../in/work.ts';
 import { InOrder } from './in-order.ts';
 import { parseMail } from './mail.ts';

@@ -1,10 +1,10 @@
-import { type Principal, Refusal } from '@outerloop/core';
+import { HOUR_MS, type Principal, Refusal } from '@outerloop/core';
 import { sha256 } from '@outerloop/event-store';
 import { readMail, wholeText } from '@outerloop/replies';
 import type { NewFile } from '@outerloop/runtime';
 import type { Intake } from '@outerloop/sdk';
 import { personAt } from '../contacts.ts';
-import { EMAIL, HOUR_MS, type Notifier } from '../context.ts';
+import { EMAIL, type Notifier } from '../context.ts';
 import { contextFor, isConfirmation, keyFor, unlessSeen } from '../in/answers.ts';
 import { isMereAnswer, TooMany, takeWork, threadOf } from '../in/work.ts';
 import { spend } from '../tickets.ts';

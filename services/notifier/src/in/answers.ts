@@ -1,8 +1,17 @@
-import { type Answer, type Answerer, clip, type Draft, Refusal, type Request, threadIdOf } from '@outerloop/core';
+import {
+  type Answer,
+  type Answerer,
+  clip,
+  DAY_MS,
+  type Draft,
+  HOUR_MS,
+  Refusal,
+  type Request,
+  threadIdOf,
+} from '@outerloop/core';
 import { sha256 } from '@outerloop/event-store';
 import { type Context, type Reading, readOutcome } from '@outerloop/replies';
 import type { Host } from '@outerloop/service';
-import { DAY_MS, HOUR_MS } from '../context.ts';
 import type { Cause } from '../wording/news.ts';
 import { labelOf } from '../wording/request.ts';
 import { zh } from '../wording/zh.ts';

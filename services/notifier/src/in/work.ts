@@ -1,9 +1,9 @@
-import { actorOf, type Principal, Refusal, type Thread } from '@outerloop/core';
+import { actorOf, HOUR_MS, type Principal, Refusal, type Thread } from '@outerloop/core';
 import { readText } from '@outerloop/replies';
 import { type NewFile, NOTIFIER, threadIdFor } from '@outerloop/runtime';
 import type { Intake } from '@outerloop/sdk';
 import type { Host } from '@outerloop/service';
-import { HOUR_MS, KEPT_MS, type Route } from '../context.ts';
+import { KEPT_MS, type Route } from '../context.ts';
 import { keyFor } from './answers.ts';
 
 /** A message that starts a thread or joins one. Its sender has been established. */

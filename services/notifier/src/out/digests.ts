@@ -1,8 +1,8 @@
-import { clip, openRequest, type Request } from '@outerloop/core';
+import { clip, DAY_MS, openRequest, type Request } from '@outerloop/core';
 import { sha256 } from '@outerloop/event-store';
 import type { Queue } from 'bullmq';
 import { routesOf } from '../contacts.ts';
-import { DAY_MS, type Letter, type Notifier } from '../context.ts';
+import type { Letter, Notifier } from '../context.ts';
 import { noteBounce } from '../in/bounces.ts';
 import { readerFor } from '../wording/reader.ts';
 import { sendDirect } from './direct.ts';

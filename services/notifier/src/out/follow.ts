@@ -1,8 +1,17 @@
-import { clip, type Draft, messageOf, openRequest, type Request, type Thread } from '@outerloop/core';
+import {
+  clip,
+  DAY_MS,
+  type Draft,
+  MINUTE_MS,
+  messageOf,
+  openRequest,
+  type Request,
+  type Thread,
+} from '@outerloop/core';
 import type { Follower, Following } from '@outerloop/runtime';
 import { Undeliverable } from '@outerloop/sdk';
 import { ownerRole } from '../contacts.ts';
-import { DAY_MS, MINUTE_MS, type Notifier } from '../context.ts';
+import type { Notifier } from '../context.ts';
 import type { Miss } from '../wording/news.ts';
 import type { Digests } from './digests.ts';
 import { requestKey } from './ledger.ts';

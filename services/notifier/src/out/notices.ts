@@ -1,15 +1,13 @@
 import { holdersOf } from '@outerloop/core';
 import { PATIENT } from '@outerloop/event-store';
 import type { Notice } from '@outerloop/runtime';
-import { noticeQueue, unseal } from '@outerloop/service';
-import { type Job, Queue, Worker } from 'bullmq';
+import { noticeQueue, openNoticeQueue, unseal } from '@outerloop/service';
+import { type Job, type Queue, Worker } from 'bullmq';
 import type { Notifier } from '../context.ts';
 import { readerFor } from '../wording/reader.ts';
 import { oneLine } from '../wording/text.ts';
 import { Digests } from './digests.ts';
 import { sendDirect } from './direct.ts';
-
-const JOB = { attempts: 14, backoff: { type: 'exponential', delay: 2_000 }, removeOnComplete: true, removeOnFail: 100 };
 
 /** Sends the messages that belong to no thread: notices, and digests. */
 export function openNotices(notifier: Notifier) {
@@ -17,7 +15,7 @@ export function openNotices(notifier: Notifier) {
   const { name, prefix } = noticeQueue(config.prefix);
   let queue: Queue | undefined;
   const digests = new Digests(notifier, () => {
-    queue ??= new Queue(name, { connection: redis, prefix, defaultJobOptions: JOB }).on('error', () => {});
+    queue ??= openNoticeQueue(redis, config.prefix);
     return queue;
   });
   const work = (job: Job) => (job.name === 'digest' ? digests.send(job.data.person) : sendNotice(notifier, job));
