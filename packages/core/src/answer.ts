@@ -50,6 +50,12 @@ export function decideAnswer(
     const what = request.kind === 'question' ? 'an answer in "text"' : `one of ${DECISIONS[request.kind].join(', ')}`;
     throw new Refusal('invalid', `decision: this request takes ${what}.`);
   }
+  if (decision === 'retry' && thread.cancelling) {
+    throw new Refusal(
+      'invalid',
+      'decision: the thread is being cancelled, so nothing runs again. Answer happened or abandon.',
+    );
+  }
   // Arguments beside a yes would be ignored, and the old ones run.
   if (answer.input && decision !== 'edit') throw new Refusal('invalid', 'input: only an "edit" changes arguments.');
 

@@ -22,6 +22,7 @@ export function advance(thread: Thread, action: Action, event: Event): void {
       action.deadline = event.deadline;
       action.lock = event.lock;
       action.title = event.title;
+      action.doubted = undefined;
       action.retryAt = undefined;
       break;
     case 'action_pending':
@@ -78,7 +79,7 @@ function errored(thread: Thread, action: Action, event: Event<'tool_error'>): vo
 export function settle(action: Action | undefined, outcome: Outcome, at: number, error?: string): void {
   if (!action) return;
   action.stage = 'settled';
-  action.outcome = outcome;
+  action.outcome = action.doubted && outcome !== 'succeeded' ? 'unknown' : outcome;
   action.settledAt = at;
   action.error = error;
 }

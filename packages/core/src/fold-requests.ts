@@ -36,6 +36,7 @@ function responded(action: Action, { decision, text, person, at }: Event<'human_
   if (decision === 'retry') {
     again(action);
     action.tries = 0;
+    action.doubted = true;
   } else if (decision === 'abandon') {
     settle(action, 'unknown', at, `${person} chose to go on without knowing whether it happened.`);
   } else {

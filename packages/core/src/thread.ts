@@ -56,6 +56,8 @@ export interface Action {
   attempts: number;
   /** Tries of any kind since the proposal, or since a person said to retry. */
   tries: number;
+  /** A person has said to retry an attempt that may have run. If no other starts, the outcome stays unknown. */
+  doubted?: true;
   firstStartedAt?: number;
   startedAt?: number;
   /** When the current attempt times out. */

@@ -89,6 +89,28 @@ describe('a worker that stops inside an effect', () => {
     expect([view(ended).phase, calls.length, ended.actions[0].outcome]).toEqual(['done', runs, outcome]);
   });
 
+  test('takes no "retry" once its thread is being cancelled', async () => {
+    const { takeOver, answer, runtime, id } = await frozenInside('once');
+    const thread = await takeOver();
+    await runtime.cancel(id, person('admin'));
+    await expect(answer(thread, 'admin', 'retry')).rejects.toThrow('being cancelled');
+    expect(view(await answer(thread, 'admin', 'abandon'))).toMatchObject({
+      phase: 'cancelled',
+      effects: [{ outcome: 'unknown' }],
+    });
+  });
+
+  test.each(['cancelled', 'denied'])('stays unknown if its retry is %s before it starts', async (how) => {
+    let verdict = 'allow';
+    const { takeOver, answer, runtime, settled, id, calls } = await frozenInside('once', { policy: () => verdict });
+    const thread = await takeOver();
+    if (how === 'denied') verdict = { deny: 'Not today.' };
+    else await runtime.pause(id, person('admin'));
+    await answer(thread, 'admin', 'retry');
+    if (how === 'cancelled') await runtime.cancel(id, person('admin'));
+    expect([view(await settled(id)).effects, calls.length]).toMatchObject([[{ outcome: 'unknown' }], 1]);
+  });
+
   test.each([
     [{ outcome: 'happened', result: 'found' }, 1, 'succeeded'],
     [{ outcome: 'failed', error: 'declined' }, 1, 'failed'],

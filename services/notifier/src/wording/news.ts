@@ -115,15 +115,16 @@ export function resultContent(reader: Reader, thread: Thread, end: NonNullable<T
     return { ...common, title: oneLine(thread.goal, 80), sections: [{ text }] };
   }
   const effects = thread.actions.filter((action) => isEffect(action) && (action.attempts > 0 || action.approval));
-  const handedOff = thread.events.flatMap((event) =>
-    'child' in event && typeof event.child === 'object' ? event.child.effects : [],
-  );
+  const handedOff = thread.actions.flatMap(({ childEffects = [] }) => childEffects);
   const lines = [
     ...effects.map(({ tool, approval, outcome }) => `${oneLine(approval?.title ?? tool)}: ${words.outcome[outcome]}`),
-    ...handedOff.map(({ tool, input }) => oneLine(`${tool} ${JSON.stringify(input)}`)),
+    ...handedOff.map(
+      ({ tool, input, unsure }) =>
+        `${oneLine(`${tool} ${JSON.stringify(input)}`)}: ${words.outcome[unsure ? 'unknown' : 'succeeded']}`,
+    ),
   ];
   const byModel = phase === 'done' && thread.actions.at(-1)?.by === 'model';
-  const allWell = effects.every(({ outcome }) => outcome === 'succeeded');
+  const allWell = effects.every(({ outcome }) => outcome === 'succeeded') && !handedOff.some(({ unsure }) => unsure);
   const label = result.refused ? words.refused : phase === 'done' && !allWell ? words.finished : words.ended[phase];
   const sections = present([
     byModel ? quoted(words.modelSummary, result.summary, 20_000) : { label: words.result, text: summary },
