@@ -9,6 +9,7 @@ export * from './events.ts';
 export * from './fold.ts';
 export * from './gate.ts';
 export * from './json.ts';
+export * from './language.ts';
 export * from './metrics.ts';
 export * from './model-calls.ts';
 export * from './next.ts';

@@ -1,5 +1,7 @@
 // Tells an order from a question or a refusal, in English and Chinese, for playbooks that read plain commands.
 
+import { isChinese } from '@outerloop/sdk';
+
 /** "Can you…" gives an order; "can we…" asks. */
 export const ASKS_A_FAVOUR =
   /\b(?:can|could|would|will) you\b|(?:能不能|可不可以|能否|可否|可以|能|麻烦|请)你?帮(?:我们?|忙)?/i;
@@ -26,8 +28,6 @@ export const declines = (text: string, act: RegExp): boolean => clausesOf(text).
 /** Whether a text says to do what `act` matches: not in a question, and nowhere taken back. */
 export const orders = (text: string, act: RegExp): boolean =>
   !declines(text, act) && clausesOf(text).some((clause) => act.test(clause) && !asks(clause));
-
-export const isChinese = (text: string): boolean => /\p{sc=Han}/u.test(text);
 
 export type Say = (english: string, chinese: string) => string;
 

@@ -1,5 +1,5 @@
 export type { ContextInput, FileRef, Json, Limits, Message, Principal, Source, Verdict } from '@outerloop/core';
-export { block, clip, describeIssues, messageOf, renderContext } from '@outerloop/core';
+export { block, clip, describeIssues, isChinese, messageOf, renderContext } from '@outerloop/core';
 export { z } from 'zod';
 export * from './agent.ts';
 export * from './channel.ts';

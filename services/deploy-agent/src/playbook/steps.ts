@@ -1,5 +1,5 @@
-import { isChinese } from '@outerloop/integrations';
 import type { ActionState, AgentState, Intent, Json } from '@outerloop/sdk';
+import { isChinese } from '@outerloop/sdk';
 import type { Settings } from '../options.ts';
 import { NEEDS_A_PERSON } from '../records.ts';
 import { roleOf } from '../targets.ts';

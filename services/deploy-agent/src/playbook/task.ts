@@ -1,5 +1,5 @@
-import { ask, isChinese } from '@outerloop/integrations';
-import { type AgentState, clip, describeIssues, type Intent, z } from '@outerloop/sdk';
+import { ask } from '@outerloop/integrations';
+import { type AgentState, clip, describeIssues, type Intent, isChinese, z } from '@outerloop/sdk';
 import { VERSION } from '../targets.ts';
 import type { Names } from './names.ts';
 import { read } from './read.ts';

@@ -1,3 +1,4 @@
+import { isChinese } from '@outerloop/core';
 import type { Config, Language } from '@outerloop/sdk';
 import type { Host } from '@outerloop/service';
 import { languageOf } from '../contacts.ts';
@@ -18,7 +19,7 @@ export interface Reader {
 
 /** An outsider is addressed in the language of `theirText`. */
 export function readerFor({ config, settings }: Host, person: string | undefined, theirText = ''): Reader {
-  const language = person || !theirText ? languageOf(config, person) : /\p{sc=Han}/u.test(theirText) ? 'zh' : 'en';
+  const language = person || !theirText ? languageOf(config, person) : isChinese(theirText) ? 'zh' : 'en';
   return { config, publicUrl: settings.publicUrl, person, language, words: WORDING[language] };
 }
 

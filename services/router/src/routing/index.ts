@@ -1,4 +1,4 @@
-import { clip, LABEL, messageOf, SAY, type Thread } from '@outerloop/core';
+import { clip, isChinese, LABEL, messageOf, SAY, type Thread } from '@outerloop/core';
 import { openModel } from '@outerloop/model';
 import type { AgentInfo, Routing } from '@outerloop/runtime';
 import type { Rule } from '@outerloop/sdk';
@@ -32,7 +32,7 @@ function question(thread: Thread, agents: AgentInfo[], { ranked }: Guess, reason
   const offered = likely.slice(0, MOST_CHOICES);
   const others = likely.slice(MOST_CHOICES).map(({ name }) => name);
   const goal = clip(thread.goal.replace(/\s+/g, ' ').trim(), 200);
-  const chinese = /\p{Script=Han}/u.test(goal);
+  const chinese = isChinese(goal);
   return {
     ask: chinese ? `“${goal}”应该交给哪个智能体？` : SAY.whichAgent(goal),
     reason: others.length > 0 ? `${reason} ${SAY.otherAgents(others.join(', '))}` : reason,
