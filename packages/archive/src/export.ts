@@ -1,5 +1,3 @@
-import { createWriteStream } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { FORMAT } from '@outerloop/core';
@@ -8,6 +6,7 @@ import { FOLDERS } from './archive.ts';
 import { ArchivedStore } from './archived-store.ts';
 import { EXPORT_FORMAT, type Line, STREAM_BYTES } from './backup-format.ts';
 import { scan, threadIdsIn } from './logs.ts';
+import { writeWhole } from './whole-file.ts';
 
 export interface Progress {
   threads: number;
@@ -19,11 +18,11 @@ const CHUNK = 1_000;
 /** Logs have lines of their own, and the rest follows from them: tags, leases, and the queues' hints. */
 const DERIVED = /^\{\*:(.\}:(thread:|tag:|leases$)|queue:)/;
 
-/** Writes all that is stored to a file, while the system runs. The file appears only once it is whole. */
+/** Writes all that is stored to a file, while the system runs. Only `force` replaces a file, and only by a whole export. */
 export async function exportTo(
   file: string,
   store: RedisStore,
-  onProgress?: (done: Progress) => void,
+  { force, onProgress }: { force?: boolean | undefined; onProgress?: (done: Progress) => void } = {},
 ): Promise<Progress> {
   const done = { threads: 0, keys: 0, archived: 0 };
   async function* text() {
@@ -39,17 +38,8 @@ export async function exportTo(
     }
     yield `${gathered}${JSON.stringify({ end: count })}\n`;
   }
-  const partial = `${file}.partial`;
-  try {
-    await pipeline(
-      text,
-      createGzip({ level: 3, chunkSize: STREAM_BYTES }),
-      createWriteStream(partial, { mode: 0o600, flush: true }),
-    );
-    await rename(partial, file);
-  } finally {
-    await rm(partial, { force: true });
-  }
+  const gzip = () => createGzip({ level: 3, chunkSize: STREAM_BYTES });
+  await writeWhole(file, (out) => pipeline(text, gzip(), out), { force, mode: 0o600 });
   return done;
 }
 

@@ -5,3 +5,4 @@ export * from './erase.ts';
 export * from './export.ts';
 export * from './import.ts';
 export { openShelf } from './shelf.ts';
+export { writeWhole } from './whole-file.ts';

@@ -1,9 +1,9 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { threadView } from '@outerloop/core';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { people } from '../../../test/support/refunds.ts';
 import { useRedis } from '../../../test/support/system.ts';
 import { erase, exportTo, importFrom } from '../src/index.ts';
@@ -40,6 +40,22 @@ describe('an export', () => {
     await exportTo(file, source.store);
     return { source, file, old, ended, waiting };
   }
+
+  test('replaces a file only by force, and never with less than a whole export', async () => {
+    const { source, file } = await exported();
+    const good = readFileSync(file);
+    await expect(exportTo(file, source.store)).rejects.toThrow('give --force');
+    await expect(exportTo(dirname(file), source.store, { force: true })).rejects.toThrow('not a plain file');
+    await expect(exportTo(join(file, 'below'), source.store)).rejects.toThrow('cannot be written');
+    vi.spyOn(source.store.client, 'lrange').mockRejectedValueOnce(new Error('Connection is closed.'));
+    await expect(exportTo(file, source.store, { force: true })).rejects.toThrow('Redis is not available');
+    expect([readFileSync(file), readdirSync(dirname(file))]).toEqual([good, ['backup.jsonl.gz']]);
+
+    const raced = join(folder(), 'raced');
+    const onProgress = () => writeFileSync(raced, 'Written meanwhile.');
+    await expect(exportTo(raced, source.store, { onProgress })).rejects.toThrow('exists');
+    expect(readFileSync(raced, 'utf8')).toBe('Written meanwhile.');
+  });
 
   test('gives identical threads, whose effects wait for the stop switch', async () => {
     const { source, file, old, ended, waiting } = await exported();

@@ -1,5 +1,6 @@
 import { ArchivedStore, archiveEnded, erase, exportTo, importFrom, type Progress } from '@outerloop/archive';
 import { Refusal } from '@outerloop/core';
+import { isThreadId, unavailable } from '@outerloop/event-store';
 import { type Host, openHost, requireDurableRedis } from '@outerloop/service';
 import { readableLog } from './dev/logs.ts';
 import { envOrDevs } from './dev/state.ts';
@@ -13,6 +14,9 @@ async function withHost(use: (host: Host) => Promise<string>): Promise<void> {
   try {
     await host.connect(AbortSignal.timeout(10_000));
     console.log(await use(host));
+  } catch (error) {
+    if (error instanceof Refusal || host.redis.status === 'ready') throw error;
+    unavailable(error);
   } finally {
     await host.close();
   }
@@ -31,11 +35,9 @@ function progress(): (done: Progress) => void {
   };
 }
 
-export const exportAll = (file: string) =>
+export const exportAll = (file: string, { force }: { force?: boolean }) =>
   withHost(async ({ store }) => {
-    const done = await exportTo(file, store, progress()).catch((error) => {
-      throw error.syscall ? new Refusal('invalid', `${file} cannot be written: ${error.message}`) : error;
-    });
+    const done = await exportTo(file, store, { force, onProgress: progress() });
     return `Exported ${counted(done)} to ${file}.`;
   });
 
@@ -58,6 +60,8 @@ export const archiveNow = () =>
 
 export const eraseSubject = ({ thread, person, yes }: { thread?: string; person?: string; yes?: boolean }) =>
   withHost(async ({ store, config, runtime }) => {
+    if (thread && !isThreadId(thread))
+      throw new Refusal('invalid', '--thread: give the whole id, of 24 characters. "outerloop list" shows it.');
     const subject =
       thread && !person ? { thread: (await runtime.threads.get(thread)).id } : !thread && person && { person };
     if (!subject) throw new Refusal('invalid', 'Give either --thread or --person.');

@@ -17,7 +17,8 @@ import { configIn, manifest, PACKAGE_ROOT } from './package.ts';
 
 export const DEMO_REQUEST = 'deploy the latest backend to production';
 
-const IGNORED = ['node_modules', '.env', '.outerloop'];
+/** The last two are exports, whole or broken off, which hold all that people wrote. */
+const IGNORED = ['node_modules', '.env', '.outerloop', '**/*.jsonl.gz', '**/*.partial'];
 
 /** Adds the lines that a file lacks. Of `NAME=value`, only the name counts. */
 function addLines(file: string, lines: string[], mode = 0o644): void {
@@ -37,7 +38,7 @@ function vendor(dir: string): string {
     writeFileSync(join(stage, 'package.json'), JSON.stringify(installable, null, 2));
     execFileSync('npm', ['pack', '--silent', '--update-notifier=false'], { cwd: stage });
     const name = `outerloop-${installable.version}.tgz`;
-    cpSync(join(stage, name), join(dir, 'vendor', name));
+    cpSync(join(stage, name), join(dir, 'vendor', name), { force: false });
     return `file:vendor/${name}`;
   } finally {
     rmSync(stage, { recursive: true, force: true });

@@ -1,4 +1,4 @@
-import { readFileSync, truncateSync } from 'node:fs';
+import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startModelServer } from '../../../test/support/model-server.ts';
@@ -62,6 +62,11 @@ test('a file goes up with a request and comes back whole, and never over another
   expect((await cli('clerk', 'download', id, 'scan.png')).exitCode).toBe(0);
   expect(readFileSync(join(project.dir, 'scan.png'))).toEqual(bytes);
   expect((await cli('clerk', 'download', id, 'scan.png')).stderr).toContain('--output');
+  writeFileSync(join(project.dir, 'mine'), 'Mine.');
+  expect((await cli('clerk', 'download', id, 'scan.png', '-o', 'mine')).stderr).toContain('--force');
+  expect(readFileSync(join(project.dir, 'mine'), 'utf8')).toBe('Mine.');
+  await cli('clerk', 'download', id, 'scan.png', '-o', 'mine', '--force');
+  expect(readFileSync(join(project.dir, 'mine'))).toEqual(bytes);
 
   truncateSync(join(project.dir, 'scan.png'), 2 ** 30);
   expect((await cli('clerk', 'send', 'look', '--file', 'scan.png')).stderr).toContain('limit of 67108864 bytes');

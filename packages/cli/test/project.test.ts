@@ -23,6 +23,16 @@ test("init keeps a folder's own files, and its project passes its evals and refu
   expect(await json('answer', requests[0].id, 'approve', '--as', 'lead')).toMatchObject({ phase: 'done' });
   expect(JSON.parse(read('refunds.jsonl'))).toMatchObject({ order: '1042', cents: 9_000 });
   expect((await project.run(['export', 'all.jsonl.gz'])).stdout).toContain('Exported 1 thread,');
+  const backup = read('all.jsonl.gz');
+  expect(await project.run(['export', 'all.jsonl.gz'])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('--force'),
+  });
+  expect(read('all.jsonl.gz')).toBe(backup);
+  expect((await project.run(['export', 'all.jsonl.gz', '--force'])).exitCode).toBe(0);
+  expect(read('all.jsonl.gz')).not.toBe(backup);
+  expect(read('.gitignore')).toContain('*.jsonl.gz\n');
+  expect((await project.run(['erase', '--thread', requests[0].id.slice(0, 8)])).stderr).toContain('the whole id');
 });
 
 test('only its owner can read the tokens that init writes', async () => {

@@ -8,7 +8,8 @@ export default function declare(program: Command): void {
     .command('export')
     .description('write all that is stored to a file, while the system runs')
     .argument('<file>', 'such as backup.jsonl.gz')
-    .action(async (file) => (await data()).exportAll(file));
+    .option('--force', 'replace the file if it exists')
+    .action(async (file, options) => (await data()).exportAll(file, options));
   program
     .command('import')
     .description('fill an empty Redis from an export, and hold all effects for review')

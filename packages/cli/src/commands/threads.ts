@@ -44,6 +44,7 @@ export default (program: Command) => {
 
   apiCommand(program, 'download <thread> <file>', "save one of a thread's files, by its name or hash")
     .option('-o, --output <path>', 'where to write it (default: its name, in this folder)')
+    .option('--force', 'replace the file that --output names, if it exists')
     .action(async (id, name, options) => (await read()).download(id, name, options));
 
   withMessage(waitingCommand(program, 'message <thread>', 'tell a thread something; this answers no request')).action(

@@ -1,6 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { writeWhole } from '@outerloop/archive';
 import { messageOf } from '@outerloop/core';
 import type { Agent, Config, EvalCase } from '@outerloop/sdk';
 import { modelsFor, redactorFor, withoutBlanks } from '@outerloop/service';
@@ -102,7 +104,9 @@ async function runSuite(suite: Suite): Promise<Outcome> {
   const now = baselineOf(first.report);
   if (options.saveBaseline) {
     const others = options.case || options.tag ? kept[mode] : {};
-    await writeJson(path, { ...kept, [mode]: { ...others, ...now } });
+    const text = `${JSON.stringify({ ...kept, [mode]: { ...others, ...now } }, null, 2)}\n`;
+    mkdirSync('evals', { recursive: true });
+    await writeWhole(path, (out) => pipeline([text], out), { force: true });
   }
   const before = options.saveBaseline ? undefined : kept[mode];
   const worse = before ? regressions(before, now, tolerance) : [];

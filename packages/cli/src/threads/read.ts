@@ -1,5 +1,6 @@
-import { writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import type { Page, PageEnd, ThreadFilter } from '@outerloop/client';
 import { type ApiOptions, connect } from '../api.ts';
 import { age, fail, oneLine, plain, printJson, printList } from '../output.ts';
@@ -102,7 +103,11 @@ export async function context(id: string, options: ApiOptions & { at?: number })
   }
 }
 
-export async function download(id: string, name: string, options: ApiOptions & { output?: string }): Promise<void> {
+export async function download(
+  id: string,
+  name: string,
+  options: ApiOptions & { output?: string; force?: boolean },
+): Promise<void> {
   const api = await connect(options);
   const { files } = await api.thread(id);
   const file = files.findLast((each) => each.name === name || each.hash === name);
@@ -110,11 +115,11 @@ export async function download(id: string, name: string, options: ApiOptions & {
     fail(`The thread has no file "${name}". Its files are: ${files.map((each) => each.name).join(', ') || 'none'}.`);
   }
   const content = await api.file(id, file?.hash ?? name);
-  // The name is its sender's, so it may not pick a folder or replace a file.
+  // The name is its sender's, so it may not pick a folder, or the file that --force replaces.
   const path = options.output ?? basename(file?.name ?? name);
-  await writeFile(path, content, { flag: options.output ? 'w' : 'wx' }).catch((error) =>
-    fail(`Cannot write ${path} (${error.message}). Name another place with --output.`),
-  );
+  if (!options.output && existsSync(path)) fail(`${path} exists. Name another place with --output.`);
+  const { writeWhole } = await import('@outerloop/archive');
+  await writeWhole(path, (out) => pipeline([content], out), { force: options.force });
   if (options.json) printJson({ path, bytes: content.length });
   else console.log(`Wrote ${oneLine(path)} (${content.length} bytes).`);
 }
