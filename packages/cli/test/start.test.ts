@@ -65,5 +65,6 @@ test('the environment wins over .env, and a process that waits for Redis is aliv
   const statusOf = async (path) => (await fetch(`http://127.0.0.1:${port}${path}`).catch(() => ({}))).status;
   await expect.poll(() => statusOf('/healthz')).toBe(200);
   expect(await statusOf('/readyz')).toBe(503);
+  expect(await makeProject().run(['list'], { PORT: String(port) })).toMatchObject(refusal('Redis is not available'));
   expect(await router.stop()).toEqual({ exitCode: 0 });
 });

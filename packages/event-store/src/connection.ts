@@ -86,8 +86,12 @@ export const PATIENT: RedisOptions = {
   socketTimeout: undefined,
 };
 
+/** ioredis reports a missing connection by naming the option that kept it from waiting for one. */
+const NO_CONNECTION = /enableOfflineQueue|maxRetriesPerRequest/;
+
 export class RedisUnavailable extends Refusal {
-  constructor(cause: unknown) {
+  constructor(error: unknown) {
+    const cause = NO_CONNECTION.test(messageOf(error)) ? new Error('there is no connection to it.') : error;
     super('unavailable', `Redis is not available: ${messageOf(cause)}`, { cause });
   }
 }

@@ -70,12 +70,20 @@ export async function serve({ services, dev = false, signal, ...options }: Serve
     markUp = resolve;
   });
 
+  /** A start is waited for, unless it is itself waiting for Redis. */
+  async function whyNotUp(): Promise<Refusal | undefined> {
+    await within(up, 250);
+    if (redis.status === 'ready') await within(up, 2_750);
+    if (state === 'up') return;
+    const isAway = state === 'starting' && redis.status !== 'ready';
+    const away = 'Redis is not available, and this process is waiting for it. Start Redis, or correct REDIS_URL.';
+    return new Refusal('unavailable', isAway ? away : `This process is ${state}.`);
+  }
+
   answerErrorsAsProblems(http, host.log);
   http.addHook('onRequest', (request, _, next) => {
     if (state === 'up' || OPEN_PATHS.has(request.url)) return next();
-    void within(up, 3_000).then(() =>
-      next(state === 'up' ? undefined : new Refusal('unavailable', `This process is ${state}.`)),
-    );
+    void whyNotUp().then(next);
   });
   http.get('/healthz', async () => ({ status: 'ok' }));
   http.get('/readyz', async () => {
