@@ -171,6 +171,17 @@ test('failed threads are retried many at once', async () => {
   expect(forks.map(({ forkOf }) => forkOf).sort()).toEqual(failed.map(({ id }) => id).sort());
 });
 
+test('needs attention names a missing notifier, and how to answer an unknown outcome', async () => {
+  const agents = [refundsAgent({ tool: { run: () => Promise.reject(new Error('socket hang up')) } }).agent];
+  const { as, url } = await startRouter(redis, { agents, people, email });
+  const { requests } = await as('shop').start(SMALL, { wait });
+  const page = await signIn(url, 'admin', '/attention');
+  await sees(page, 'No notifier is running');
+  await sees(page, 'outerloop start notifier');
+  await sees(page, 'until a person answers it');
+  await sees(page, `outerloop answer ${requests[0].id}`);
+});
+
 test('an approver sees what the requester sent: data, files and later messages', async () => {
   const { as, url } = await startRouter(redis);
   const [data, files] = [{ ...LARGE.data, ticket: 'T-77' }, [{ name: 'receipt.txt', content: 'Paid.' }]];

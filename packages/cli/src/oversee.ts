@@ -1,6 +1,7 @@
-import type { Agent, Dealing } from '@outerloop/client';
+import type { Agent, Dealing, Trouble } from '@outerloop/client';
 import { type ApiOptions, connect } from './api.ts';
 import { age, fail, oneLine, printJson, printList } from './output.ts';
+import { answerCommand } from './threads/describe.ts';
 
 const printAgents = (agents: Agent[], { json }: ApiOptions) =>
   printList(
@@ -19,8 +20,16 @@ const printAgents = (agents: Agent[], { json }: ApiOptions) =>
     }),
   );
 
+const isIdleService = ({ kind, agent }: Trouble) => kind === 'no_worker' && !agent;
+
+const describeIdle = ({ lane, service, backlog }: Trouble) =>
+  `No ${service} is running, with ${backlog} in the ${lane === service ? '' : `${lane} `}backlog: outerloop start ${service}`;
+
 export async function listAgents(options: ApiOptions): Promise<void> {
-  printAgents(await (await connect(options)).agents(), options);
+  const api = await connect(options);
+  const [agents, { items }] = await Promise.all([api.agents(), api.attention()]);
+  printAgents(agents, options);
+  for (const item of items.filter(isIdleService)) console.error(describeIdle(item));
 }
 
 export async function flip(verb: 'stop' | 'resume', name: string | undefined, options: ApiOptions & { all?: boolean }) {
@@ -35,14 +44,22 @@ export async function flip(verb: 'stop' | 'resume', name: string | undefined, op
 export async function listTroubles(options: ApiOptions): Promise<void> {
   const { items, more } = await (await connect(options)).attention();
   const none = more ? 'Nothing was found yet.' : 'Nothing needs attention among the agents that you own.';
-  printList(items, options.json, none, ({ kind, agent, threadId, at, to, detail, backlog }) => ({
+  printList(items, options.json, none, ({ kind, agent, lane, service, threadId, at, to, detail, backlog }) => ({
     kind,
-    agent: agent ?? '-',
+    agent: agent ?? lane ?? '-',
     thread: threadId ?? '-',
     age: at ? age(at) : '-',
     for: oneLine(to ?? '-', 24),
-    detail: threadId ? detail : `${backlog} in the backlog: outerloop start ${agent}`,
+    detail: threadId ? detail : `${backlog} in the backlog: outerloop start ${service}`,
   }));
+  // These stand under the table, whose last column is cut to fit.
+  const unknown = items.flatMap(({ kind, requestId }) => (kind === 'unknown_outcome' && requestId ? [requestId] : []));
+  const notes = [
+    ...items.filter(isIdleService).map(describeIdle),
+    ...(unknown.length > 0 ? ['An unknown outcome waits until a person answers it. Answer each singly:'] : []),
+    ...unknown.map((id) => `  ${answerCommand({ id, kind: 'outcome_unknown' })}`),
+  ];
+  if (notes.length > 0 && !options.json) console.log(`\n${notes.join('\n')}`);
   if (more) console.error('There may be more. They show up as you deal with these, or in a moment.');
 }
 
@@ -50,10 +67,12 @@ const DEALT = { retry: 'retried', cancel: 'cancelled', dismiss: 'dismissed' };
 
 export async function dealWith(action: Dealing, threads: string[], options: ApiOptions): Promise<void> {
   const results = await (await connect(options)).dealWith(action, threads);
-  printList(results, options.json, '', ({ threadId, fork, error }) => ({
-    thread: threadId,
-    result: error ?? (fork ? `${DEALT[action]} as ${fork}` : DEALT[action]),
-  }));
+  const lines = results.map(({ threadId, fork, error }) => {
+    const result = error ?? (fork ? `${DEALT[action]} as ${fork}` : DEALT[action]);
+    return `${oneLine(threadId)}  ${oneLine(result)}`;
+  });
+  if (options.json) printJson(results);
+  else console.log(lines.join('\n'));
   if (results.some(({ error }) => error)) process.exitCode = 1;
 }
 

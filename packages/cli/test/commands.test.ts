@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { startModelServer } from '../../../test/support/model-server.ts';
 import { freePort } from '../../../test/support/ports.ts';
 import { makeProject } from '../../../test/support/processes.ts';
-import { refundsAgent } from '../../../test/support/refunds.ts';
+import { people, refundsAgent } from '../../../test/support/refunds.ts';
 import { echoAgent, LARGE, SMALL, startRouter } from '../../../test/support/router.ts';
 import { useRedis } from '../../../test/support/system.ts';
 
@@ -35,6 +35,9 @@ test('send shows progress and the request; only the right person answers it, by 
   });
   const byThread = await cli('lead', 'answer', threadId, 'approve');
   expect([byThread.exitCode, byThread.stderr]).toEqual([1, expect.stringContaining(id)]);
+  expect((await cli('lead', 'answer', id, 'yes')).stderr).toMatch(
+    /^This request takes approve, reject or edit, not "yes"/,
+  );
   expect((await cli('lead', 'answer', id, 'approve', 'if', 'it', 'is', 'small')).exitCode).toBe(1);
   expect(ran).toEqual([]);
 
@@ -143,10 +146,26 @@ test('what is stuck is listed, searched and flagged, and is dealt with many at o
   ]);
   expect(listed.stdout).toMatch(new RegExp(`unanswerable +refunds +${stuck.id}.*\nfailed +tight +${failed.id}`));
   expect(found.stdout.split('\n').slice(1)).toEqual([expect.stringContaining('waiting (nobody can answer)')]);
-  expect(shown.stdout).toContain('Too few people may answer this');
+  expect(shown.stdout).toMatch(/Stuck +Nobody holds the role "nobody"\. [^;:]+\n/);
   expect([typo.exitCode, typo.stderr]).toEqual([1, expect.stringContaining('refunds, tight')]);
   const retried = await cli('admin', 'attention', 'retry', failed.id, stuck.id);
   expect([retried.exitCode, retried.stdout]).toEqual([1, expect.stringMatching(/retried as \w{24}\n.*has not failed/)]);
+});
+
+test('an unknown outcome comes with the command that answers it, and a missing notifier is reported', async () => {
+  const agents = [refundsAgent({ tool: { run: () => Promise.reject(new Error('socket hang up')) } }).agent];
+  const reachable = { ...people, admin: { ...people.admin, email: 'admin@example.com' } };
+  const { as, cli } = await setUp({ agents, people: reachable, email: { from: 'approvals@example.com' } });
+  const { id, requests } = await as('clerk').start(SMALL, { wait: 30 });
+  const [listed, retried, overview] = await Promise.all([
+    cli('admin', 'attention'),
+    cli('admin', 'attention', 'retry', id),
+    cli('admin', 'agents'),
+  ]);
+  for (const { stdout } of [listed, retried])
+    expect(stdout).toMatch(new RegExp(`a person .* singly:\\s+outerloop answer ${requests[0].id} happened\\|retry`));
+  for (const text of [listed.stdout, overview.stderr])
+    expect(text).toContain('No notifier is running, with 1 in the backlog: outerloop start notifier');
 });
 
 test('memories are listed and deleted', async () => {

@@ -7,6 +7,8 @@ export type OpenRequest = RequestView & {
   cause?: string | undefined;
   /** It is open, and too few people may answer for it ever to be settled. */
   unanswerable: boolean;
+  /** The cause of that, and what to do. */
+  whyUnanswerable?: string | undefined;
 };
 
 export type Thread = Omit<ThreadView, 'requests'> & { requests: OpenRequest[] };
@@ -123,7 +125,7 @@ export interface AgentMetrics extends Series {
   versions: (Series & { prompt: string | null })[];
 }
 
-/** Something that needs attention. `no_worker` is about an agent, and the others about a thread. */
+/** Something that needs attention. `no_worker` is about a lane, and the others about a thread. */
 export interface Trouble {
   kind: 'unknown_outcome' | 'no_worker' | 'unanswerable' | 'undelivered' | 'failed';
   agent: string | null;
@@ -138,6 +140,10 @@ export interface Trouble {
   to?: string;
   failure?: FailureKind;
   backlog?: number;
+  /** What has no worker: an agent, `notifier`, `router` or `callbacks`. */
+  lane?: string;
+  /** The name that `outerloop start` takes to give it one. */
+  service?: string;
 }
 
 export type Dealing = 'retry' | 'cancel' | 'dismiss';

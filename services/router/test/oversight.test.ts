@@ -64,20 +64,48 @@ test('what is dealt with leaves the list, but an unknown outcome is never dealt 
   const refused = (pattern) => ({ error: expect.stringMatching(pattern) });
   expect(await as('shop').dealWith('dismiss', [failed])).toMatchObject([refused(/owners and admins/)]);
   const retried = await admin.dealWith('retry', [failed, unknown, undelivered]);
-  expect(retried).toMatchObject([{ fork: expect.any(String) }, refused(/by itself/), refused(/has not failed/)]);
+  expect(retried).toMatchObject([{ fork: expect.any(String) }, refused(/answer singly/), refused(/has not failed/)]);
   expect(await admin.dealWith('retry', [failed])).toEqual([retried[0]]);
   expect(await as('lead').dealWith('retry', [failed])).toMatchObject([refused(/already retried/)]);
   expect(await admin.thread(retried[0].fork, { wait })).toMatchObject({ forkOf: failed });
 
   expect(await admin.dealWith('cancel', [unanswerable, unknown])).toMatchObject([
     { threadId: unanswerable },
-    refused(/by itself/),
+    refused(/answer singly/),
   ]);
   expect(await admin.thread(unanswerable)).toMatchObject({ phase: 'cancelled' });
   await admin.dealWith('dismiss', [undelivered, unknown, retried[0].fork]);
   expect(await kinds()).toEqual(['unknown_outcome', 'no_worker']);
   await bounce('second');
   expect(await kinds()).toContain('undelivered');
+});
+
+test.each([
+  ['notifier', 'notifier'],
+  ['router', 'router'],
+  ['callbacks', 'router'],
+])('the lane %s is reported while it has work due and no worker', async (lane, service) => {
+  const { as, runtime, host } = await startRouter(redis, { agents: [refundsAgent({ owner: 'finance' }).agent] });
+  const workers = new Map([['refunds', 1]]);
+  vi.spyOn(runtime, 'workers').mockResolvedValue(workers);
+  const items = async (name) => (await as(name).attention()).items;
+  expect(await items('admin')).toEqual([]);
+  vi.spyOn(host.store, 'backlog').mockImplementation(async (name) => ({ count: name === lane ? 2 : 0 }));
+  expect(await items('lead')).toEqual([{ kind: 'no_worker', agent: null, lane, service, backlog: 2 }]);
+  expect(await items('clerk')).toEqual([]);
+  workers.set(lane, 1);
+  expect(await items('admin')).toEqual([]);
+});
+
+test.each([
+  ['clerk', { ask: 'securty' }, /^Nobody holds the role "securty"\./],
+  ['clerk', { ask: 'solo', quorum: 2 }, /: it needs 2 with the role "solo", and the config has 1\. /],
+  ['lead', { ask: 'solo' }, /: a requester may not approve\. /],
+  ['clerk', { ask: 'solo', exclude: ['lead'] }, /: the policy excludes someone who holds the role\. /],
+])('a request of %s that nobody can answer under %j names its own cause', async (who, verdict, cause) => {
+  const agents = [refundsAgent({ tool: { policy: () => verdict } }).agent];
+  const { as } = await startRouter(redis, { agents, people: { ...people, lead: { ...people.lead, roles: ['solo'] } } });
+  expect((await as(who).start(LARGE, { wait })).requests[0].whyUnanswerable).toMatch(cause);
 });
 
 test('a dismissal is in the log, so it outlasts an export and an import', async () => {

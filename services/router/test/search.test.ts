@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { archiveEnded, erase } from '@outerloop/archive';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { storeThreads } from '../../../test/support/old-threads.ts';
-import { echoAgent, startRouter } from '../../../test/support/router.ts';
+import { echoAgent, LARGE, startRouter } from '../../../test/support/router.ts';
 import { useRedis } from '../../../test/support/system.ts';
 
 const redis = useRedis();
@@ -126,4 +126,13 @@ test('erased words are not found', async () => {
   expect(await idsOf(as('admin'), { q: 'private' })).toEqual([id]);
   await erase(host.store, host.config, { thread: id });
   expect(await idsOf(as('admin'), { q: 'private' })).toEqual([]);
+});
+
+test("a request's id finds its thread, and a read by anything but the whole id says what is needed", async () => {
+  const { as } = await startRouter(redis);
+  const [{ id, requests }] = await Promise.all([1, 2].map(() => as('shop').start(LARGE, { wait })));
+  expect(await idsOf(as('shop'), { q: ` ${requests[0].id.toUpperCase()} ` })).toEqual([id]);
+  expect(await idsOf(as('crm'), { q: requests[0].id })).toEqual([]);
+  await expect(as('shop').thread(id.slice(0, 8))).rejects.toThrow('the whole is needed');
+  await expect(as('shop').thread(requests[0].id)).rejects.toThrow(`Its thread's is ${id}.`);
 });

@@ -67,12 +67,13 @@ export function describeEvent(event: ThreadEvent): string {
 }
 
 const ANSWERS = { approval: 'approve|reject', question: '"YOUR ANSWER"', outcome_unknown: 'happened|retry|abandon' };
-const UNANSWERABLE =
-  'Too few people may answer this; a requester may not approve. Give the role to more people in the config, or cancel.';
+
+export const answerCommand = ({ id, kind }: Pick<OpenRequest, 'id' | 'kind'>): string =>
+  `outerloop answer ${id} ${ANSWERS[kind]}`;
 
 /** Nothing here is cut short, since someone may approve on the strength of it. */
 function describeRequest(request: OpenRequest): string {
-  const { id, kind, role, person, quorum, approvedBy, choices } = request;
+  const { role, person, quorum, approvedBy, choices } = request;
   const who = role ? `${quorum > 1 ? quorum : 'someone'} with the role ${role}` : person;
   return facts({
     Request: request.title,
@@ -84,10 +85,10 @@ function describeRequest(request: OpenRequest): string {
     'Model says': request.modelSays,
     Choices: choices?.map(({ label }, index) => `${index + 1}. ${label}`).join('\n'),
     Needs: who,
-    Stuck: request.unanswerable ? UNANSWERABLE : undefined,
+    Stuck: request.whyUnanswerable,
     'Approved by': approvedBy.join(', '),
     Expires: request.expiresAt,
-    Answer: `outerloop answer ${id} ${ANSWERS[kind]}`,
+    Answer: answerCommand(request),
   });
 }
 

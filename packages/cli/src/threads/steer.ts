@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import type { Answer, NewFile, NewMessage } from '@outerloop/client';
 import { type ApiOptions, connect } from '../api.ts';
-import { fail } from '../output.ts';
+import { fail, oneLine } from '../output.ts';
 import { printState, report, untilAtRest, type WaitOptions } from './progress.ts';
 
 interface MessageOptions extends WaitOptions {
@@ -68,7 +68,13 @@ export async function answer(
   // As in a mail, an edit names only the arguments that change.
   const input = options.input && { ...request.input, ...options.input };
   const given = request.kind === 'question' ? { text: said } : { decision: said.toLowerCase() as Answer['decision'] };
-  await report(api, await api.answer(id, { ...given, comment: options.comment, input }), seq, options);
+  const answered = await api.answer(id, { ...given, comment: options.comment, input }).catch(async (error) => {
+    if (error.status !== 400 || !error.message.startsWith('decision:')) throw error;
+    const { DECISIONS } = await import('@outerloop/core');
+    const takes = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(DECISIONS[request.kind]);
+    return fail(`This request takes ${takes}, not "${oneLine(said, 40)}". A reason goes in -m.`);
+  });
+  await report(api, answered, seq, options);
 }
 
 export async function fork(id: string, options: WaitOptions & { at?: number; prompt?: string; model?: string }) {

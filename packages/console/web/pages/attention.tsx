@@ -13,7 +13,7 @@ import { t } from '../words/index.ts';
 type Kind = Trouble['kind'];
 type Report = { action: Dealing; results: Dealt[] };
 
-/** What can be done to many at once. An unknown outcome has nothing here: it is decided by itself. */
+/** What can be done to many at once. An unknown outcome has nothing here: a person answers each singly. */
 const ACTIONS: Record<Kind, Dealing[]> = {
   unknown_outcome: [],
   no_worker: [],
@@ -23,8 +23,12 @@ const ACTIONS: Record<Kind, Dealing[]> = {
 };
 
 function Item({ item }: { item: Trouble }) {
-  const { kind, agent, threadId, requestId, goal, detail, to, failure, backlog = 0, at } = item;
-  const place = requestId ? requestHref(requestId) : threadId ? threadHref(threadId) : href(`/agents/${agent}`);
+  const { kind, agent, lane, service, threadId, requestId, goal, detail, to, failure, backlog = 0, at } = item;
+  const place = requestId
+    ? requestHref(requestId)
+    : threadId
+      ? threadHref(threadId)
+      : agent && href(`/agents/${agent}`);
   const note = threadId
     ? joined(
         agent,
@@ -32,19 +36,33 @@ function Item({ item }: { item: Trouble }) {
         to && t.attention.to(to),
         detail && requestId ? t.server.system(detail) : detail,
       )
-    : joined(t.attention.backlog(backlog), `outerloop start ${agent}`);
+    : joined(t.attention.backlog(backlog), `outerloop start ${service}`);
   return (
     <>
       <Lines
         title={
-          <Anchor href={place} inherit c="inherit">
-            {goal ?? agent}
-          </Anchor>
+          place ? (
+            <Anchor href={place} inherit c="inherit">
+              {goal ?? agent}
+            </Anchor>
+          ) : (
+            t.attention.idle(lane ?? '')
+          )
         }
-        note={note}
+        note={
+          <>
+            {note}
+            {kind === 'unknown_outcome' && (
+              <Text component="span" display="block" inherit ff="monospace">
+                outerloop answer {requestId} happened|retry|abandon
+              </Text>
+            )}
+          </>
+        }
+        clamp={kind === 'unknown_outcome' ? 6 : 2}
       />
       <div className="state">
-        {kind === 'unknown_outcome' && item.mayAnswer && (
+        {kind === 'unknown_outcome' && item.mayAnswer && place && (
           <Button component="a" href={place} size="xs" flex="none">
             {t.attention.decide}
           </Button>
@@ -133,7 +151,7 @@ function Section({ kind, items, onReport }: { kind: Kind; items: Trouble[]; onRe
       {items.map((item) => {
         const id = item.threadId ?? '';
         return (
-          <div key={id || item.agent} className="row">
+          <div key={id || item.lane} className="row">
             {actions.length > 0 ? (
               <Checkbox
                 radius="sm"

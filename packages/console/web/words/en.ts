@@ -298,13 +298,14 @@ export const en = {
     noneHint: 'Nothing is stuck, and nothing has failed unseen.',
     kinds: {
       unknown_outcome: 'Unknown outcomes',
-      no_worker: 'Agents with no worker',
+      no_worker: 'Agents and services with no worker',
       unanswerable: 'Requests that nobody can answer',
       undelivered: 'Undelivered messages',
       failed: 'Failed threads',
     },
     hints: {
-      unknown_outcome: 'An effect may or may not have happened. Each is decided by itself.',
+      unknown_outcome:
+        'An effect may or may not have happened. It waits until a person answers it, and each must be answered singly.',
       no_worker: 'Their work waits until a worker starts.',
       unanswerable: 'Give the role to more people in the config, or cancel.',
       undelivered: 'Someone was not told. Their requests can still be answered here.',
@@ -321,6 +322,10 @@ export const en = {
       dismiss: (count: number) => `Dismissed ${count}.`,
     },
     to: (who: string) => `for ${who}`,
+    idle: (lane: string): string =>
+      lane === 'notifier'
+        ? 'No notifier is running, so nobody is told of requests'
+        : `No router is working on the lane "${lane}"`,
     decide: 'Decide',
     selectAll: (kind: string) => `Select all: ${kind}`,
     selected: (count: number) => `${count} selected`,

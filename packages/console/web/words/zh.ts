@@ -296,13 +296,13 @@ export const zh: typeof en = {
     noneHint: '没有卡住的任务，也没有未处理的失败。',
     kinds: {
       unknown_outcome: '结果未知',
-      no_worker: '没有工作进程的智能体',
+      no_worker: '没有工作进程的智能体和服务',
       unanswerable: '无人能答复的请求',
       undelivered: '未送达的消息',
       failed: '失败的任务',
     },
     hints: {
-      unknown_outcome: '操作可能已经发生，也可能没有。必须逐项决定。',
+      unknown_outcome: '操作可能已经发生，也可能没有。它会一直等待，必须由人逐项答复。',
       no_worker: '工作进程启动之前，任务会一直等待。',
       unanswerable: '请在配置中把该角色授予更多人，或取消任务。',
       undelivered: '有人没有收到通知。他们仍可在这里答复。',
@@ -322,6 +322,10 @@ export const zh: typeof en = {
     decide: '去决定',
     selectAll: (kind) => `全选：${kind}`,
     selected: (count) => `已选 ${count} 项`,
+    idle: (lane) =>
+      lane === 'notifier'
+        ? '通知服务（notifier）没有运行，没有人会收到请求通知'
+        : `没有路由服务（router）在处理“${lane}”队列`,
     backlog: (count) => `积压 ${count} 项`,
     more: '可能还有更多，处理完这些后会继续显示。',
   },

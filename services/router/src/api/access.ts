@@ -1,4 +1,4 @@
-import { actorOf, Refusal, STATUSES, type Thread, tags } from '@outerloop/core';
+import { actorOf, Refusal, STATUSES, type Thread, tags, threadIdOf } from '@outerloop/core';
 import { isThreadId } from '@outerloop/event-store';
 import type { Host } from '@outerloop/service';
 import type { Caller } from './callers.ts';
@@ -8,6 +8,14 @@ const LEVELS = ['none', 'read', 'steer', 'oversee'] as const;
 export type Level = (typeof LEVELS)[number];
 
 export const isAdmin = ({ roles }: Caller): boolean => roles.includes('admin');
+
+/** It goes by the id's form alone, and so tells nothing of what exists. */
+function whyNotFound(id: string): string {
+  const start = threadIdOf(id);
+  if (start !== id && isThreadId(start)) return `That is a request's id. Its thread's is ${start}.`;
+  if (!/^[\da-f]{6,23}$/.test(id)) return `There is no thread ${id.slice(0, 64)} that you may see.`;
+  return `${id} is only the start of an id, and the whole is needed. A search finds it: outerloop list ${id}`;
+}
 
 /** Who may see and do what. Every route asks here. */
 export class Access {
@@ -50,9 +58,7 @@ export class Access {
   async thread(caller: Caller, id: string, needed: Level = 'read'): Promise<Thread> {
     const thread = isThreadId(id) ? await this.host.runtime.threads.find(id) : undefined;
     const level = thread ? await this.levelOf(caller, thread) : 'none';
-    if (!thread || level === 'none') {
-      throw new Refusal('not_found', `There is no thread ${id.slice(0, 64)} that you may see.`);
-    }
+    if (!thread || level === 'none') throw new Refusal('not_found', whyNotFound(id));
     if (LEVELS.indexOf(level) >= LEVELS.indexOf(needed)) return thread;
     const who = needed === 'steer' ? 'its requester, its owners and admins' : "its agent's owners and admins";
     throw new Refusal('forbidden', `Only ${who} may do this to thread ${id}.`);

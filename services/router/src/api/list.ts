@@ -3,7 +3,7 @@ import { isThreadId } from '@outerloop/event-store';
 import type { Host } from '@outerloop/service';
 import { z } from 'zod';
 import { sourceFor } from '../search/index.ts';
-import { matcherFor } from '../search/words.ts';
+import { idIn, matcherFor } from '../search/words.ts';
 import type { Access } from './access.ts';
 import type { Caller } from './callers.ts';
 import { type Endpoint, endpoint } from './endpoint.ts';
@@ -18,7 +18,11 @@ export const time = z
   .optional();
 
 const listQuery = z.strictObject({
-  q: z.string().max(200).optional().describe("Words that are all in the request, or the start of a thread's id."),
+  q: z
+    .string()
+    .max(200)
+    .optional()
+    .describe("Words that are all in the request, the start of a thread's id, or a request's id."),
   agent: z.string().max(64).optional(),
   phase: z
     .enum([...PHASES, 'active'])
@@ -41,7 +45,7 @@ function principalsNamed(name: string): Principal[] {
 export function listEndpoint(host: Host, access: Access): Endpoint {
   /** A whole id needs no search: only the moment at which its thread began is looked at. */
   async function startOf(caller: Caller, q = ''): Promise<number | undefined> {
-    const id = q.trim().toLowerCase();
+    const id = idIn(q) ?? '';
     const thread = isThreadId(id) ? await host.runtime.threads.find(id) : undefined;
     return thread && (await access.levelOf(caller, thread)) !== 'none' ? thread.createdAt : undefined;
   }

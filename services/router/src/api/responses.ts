@@ -32,6 +32,7 @@ const OpenRequest = z.object({
   openedAt: time,
   expiresAt: time.optional(),
   unanswerable: z.boolean().describe('It is open, and too few people may answer for it ever to be settled.'),
+  whyUnanswerable: text.optional().describe('The cause of that, and what to do.'),
 });
 
 const asked = { agent: text.nullable(), goal: text, requester: principalSchema, requestedBy: text.optional() };
@@ -114,6 +115,8 @@ const Trouble = z
     to: text.describe('Whom the request or the message is for.'),
     failure: eventFields.thread_failed.shape.kind,
     backlog: z.int(),
+    lane: text.describe('What has no worker: an agent, `notifier`, `router` or `callbacks`.'),
+    service: text.describe('The name that `outerloop start` takes to give it one.'),
   })
   .partial()
   .extend({ kind: z.enum(TROUBLES), agent: text.nullable() });

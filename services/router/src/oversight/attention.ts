@@ -1,4 +1,4 @@
-import { openRequest, type Thread, tags, whyNot } from '@outerloop/core';
+import { CALLBACKS, NOTIFIER, openRequest, ROUTER, type Thread, tags, whyNot } from '@outerloop/core';
 import type { Host } from '@outerloop/service';
 import type { Access } from '../api/access.ts';
 import { isAdmin } from '../api/access.ts';
@@ -10,6 +10,8 @@ import { isUnanswerable, unanswerableFinder } from './unanswerable.ts';
 /** The most urgent first. */
 export const TROUBLES = ['unknown_outcome', 'no_worker', 'unanswerable', 'undelivered', 'failed'] as const;
 const MOST_OF_A_KIND = 100;
+/** The lanes that belong to no agent, each with the service that works in it. */
+const SERVICES = { [NOTIFIER]: 'notifier', [ROUTER]: 'router', [CALLBACKS]: 'router' };
 
 const iso = (time: number) => new Date(time).toISOString();
 
@@ -37,20 +39,21 @@ export function attentionEndpoint(host: Host, access: Access): Endpoint {
   const { store, runtime } = host;
   const findUnanswerable = unanswerableFinder(host);
 
+  /** A shared lane serves every agent, so each owner is told. It may go without a worker while nothing is due there. */
   async function withoutWorkers(agents: string[]) {
     const workers = await runtime.workers();
-    const items = agents
-      .filter((agent) => !workers.has(agent))
-      .map(async (agent) => {
-        const { count, oldestAt } = await store.backlog(agent);
-        return {
-          kind: 'no_worker' as const,
-          agent,
-          backlog: count,
-          at: oldestAt === undefined ? undefined : iso(oldestAt),
-        };
+    const lanes = [
+      ...Object.entries(SERVICES).map(([lane, service]) => ({ agent: null, lane, service })),
+      ...agents.map((agent) => ({ agent, lane: agent, service: agent })),
+    ];
+    const items = lanes
+      .filter(({ lane }) => !workers.has(lane))
+      .map(async (each) => {
+        const { count, oldestAt } = await store.backlog(each.lane);
+        const at = oldestAt === undefined ? undefined : iso(oldestAt);
+        return { kind: 'no_worker' as const, ...each, backlog: count, at };
       });
-    return Promise.all(items);
+    return (await Promise.all(items)).filter(({ agent, backlog }) => agent || backlog > 0);
   }
 
   return endpoint({

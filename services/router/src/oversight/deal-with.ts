@@ -22,8 +22,12 @@ export function dealWithEndpoint(host: Host, access: Access): Endpoint {
     id: string,
   ): Promise<{ fork?: string }> {
     const thread = await access.thread(caller, id, 'oversee');
-    if (action !== 'dismiss' && openRequest(thread)?.kind === 'outcome_unknown') {
-      throw new Refusal('conflict', `Thread ${id} has an unknown outcome, which is decided by itself.`);
+    const request = openRequest(thread);
+    if (action !== 'dismiss' && request?.kind === 'outcome_unknown') {
+      throw new Refusal(
+        'conflict',
+        `Thread ${id} has an unknown outcome, which a person must answer singly: outerloop answer ${request.id} happened|retry|abandon`,
+      );
     }
     if (action !== 'retry') {
       if (action === 'cancel') await runtime.cancel(id, caller.principal);

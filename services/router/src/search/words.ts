@@ -11,6 +11,10 @@ function flat(value: unknown): string {
   return text;
 }
 
+/** The thread's id, or its start, that a search consists of. A request's id stands for its thread's. */
+export const idIn = (search = ''): string | undefined =>
+  /^[\da-f]{6,24}$|^[\da-f]{24}(?=-\w*$)/.exec(plain(search).trim())?.[0];
+
 /** Judges a thread by its id and its first event. */
 export type Matcher = (id: string, first: Event | undefined) => boolean;
 
@@ -21,7 +25,7 @@ export type Matcher = (id: string, first: Event | undefined) => boolean;
 export function matcherFor(search = ''): Matcher | undefined {
   const words = plain(search).split(/\s+/).filter(Boolean);
   if (words.length === 0) return;
-  const idStart = /^[\da-f]{6,24}$/.exec(words.join(' '))?.[0];
+  const idStart = idIn(search);
   return (id, first) => {
     if (idStart && id.startsWith(idStart)) return true;
     if (first?.type !== 'user_message') return false;
