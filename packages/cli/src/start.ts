@@ -22,6 +22,8 @@ export const start = (names: string[]) =>
   runUntilStopped(async ({ signal, defer }) => {
     // Threads in flight outlive a few young collections, and V8 would let their garbage reach four times the live heap.
     setFlagsFromString('--heap-growing-percent=100');
+    // Those collections are short, and helper threads for them take the cores that Redis and other workers need.
+    setFlagsFromString('--no-parallel-scavenge');
     const config = await loadConfig();
     const services = await loadServices(config, names);
     const { host, url, stop } = await serve({ config, env: process.env, services, signal });
