@@ -83,6 +83,7 @@ export async function runHistory(seed, { without } = {}) {
     append: remote(append),
     overdue: without === 'sweeper' ? async () => ({}) : remote((...args) => store.overdue(...args)),
     now: () => store.now(),
+    watch: async () => () => {},
     noRoom: async () => undefined,
     records: { ...store.records, ...remotely(store.records, ['get', 'swap']) },
   };
@@ -118,6 +119,9 @@ export async function runHistory(seed, { without } = {}) {
   boot(0);
   boot(1);
 
+  /** A caller who waits lets its events share a write with the steps after them. */
+  const someWait = () => ({ waitMs: random.pick([0, 50]) });
+
   /** A caller's request to any process. A refusal is an answer, and anything else is a fault. */
   function send(ms, call) {
     clock.after(
@@ -143,13 +147,14 @@ export async function runHistory(seed, { without } = {}) {
     const request = {
       text: 'Pay.',
       agent: 'first',
-      key: `key ${n}`,
+      key: random.chance(0.7) ? `key ${n}` : undefined,
       data: outside.task(),
       requester,
       source: { kind: 'http' },
     };
-    const start = async (runtime) => promises.acknowledge((await runtime.start(request)).thread.id, { type: 'routed' });
-    for (const ms of [1 + random.below(200), 1 + random.below(2_000)]) send(ms, start);
+    const start = async (runtime) =>
+      promises.acknowledge((await runtime.start(request, someWait())).thread.id, { type: 'routed' });
+    for (const ms of [1 + random.below(200), 1 + random.below(2_000)].slice(request.key ? 0 : 1)) send(ms, start);
   }
 
   function answer(thread, request) {
@@ -168,7 +173,7 @@ export async function runHistory(seed, { without } = {}) {
     const input = decision === 'edit' ? { cents: random.pick([6, 60, 600]) } : undefined;
     if (decision === 'approve') promises.saidYes(person, thread, request);
     send(random.chance(0.8) ? random.below(10) : random.below(5_000), async (runtime) => {
-      await runtime.answer(request.id, from, { decision, input, text: 'continue' });
+      await runtime.answer(request.id, from, { decision, input, text: 'continue' }, someWait());
       count(decision);
       promises.acknowledge(thread.id, { requestId: request.id, person });
     });

@@ -74,7 +74,7 @@ export class MemoryStore implements Store {
       if (events.length === 0 || last !== events.at(-1)) return 'conflict';
       return ours || lease?.mode === 'release' ? 'ok' : lease?.mode === 'take' ? 'unleased' : 'lease_lost';
     }
-    if (lease && lease.mode !== 'take' && !ours) return 'lease_lost';
+    if (lease && lease.mode !== 'take' && !ours && (held || !lease.first)) return 'lease_lost';
     if (write.unlessStopped && (this.#stopped.has(write.unlessStopped) || this.#stopped.has('*'))) return 'stopped';
 
     this.#logs.set(id, write.replace ? events : log.concat(events));

@@ -150,6 +150,7 @@ export class RedisStore implements Store {
       change: `${id} ${length + events.length} ${Number(write.atRest)}`,
       mode: lease?.mode,
       token: lease?.token,
+      first: lease?.first,
       field: lease && leaseField(id, lease.lane),
       due: lease && list.at(keys.due(id, lease.lane)),
       dueAt: lease?.dueAt,

@@ -35,7 +35,7 @@ if length ~= plan.length or string.sub(last, 8, 7 + #plan.lastId) ~= plan.lastId
   if plan.mode == 'keep' and holder ~= plan.token then return 'lease_lost' end
   return 'ok'
 end
-if plan.mode and plan.mode ~= 'take' and holder ~= plan.token then return 'lease_lost' end
+if plan.mode and plan.mode ~= 'take' and holder ~= plan.token and (holder or not plan.first) then return 'lease_lost' end
 if plan.stop then
   local stopped = redis.call('HMGET', KEYS[plan.stop], plan.agent, '*')
   if stopped[1] or stopped[2] then return 'stopped' end

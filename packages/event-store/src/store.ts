@@ -28,9 +28,9 @@ export interface Append {
   due?: readonly { lane: string; at: number | null }[];
   /**
    * `take` gets the lease if it is free, and writes either way. `keep` and `release` write only while nobody else has
-   * taken it. `release` sets the lane's due time to `dueAt`, or clears it.
+   * taken it. `release` sets the lane's due time to `dueAt`, or clears it. With `first`, these two also write if nobody has it.
    */
-  lease?: Lease & { mode: 'take' | 'keep' | 'release'; dueAt?: number | undefined };
+  lease?: Lease & { mode: 'take' | 'keep' | 'release'; dueAt?: number | undefined; first?: boolean };
   /** Refuses the write while this agent's stop switch, or the one for all, is on. */
   unlessStopped?: string | undefined;
   tag?: readonly { name: string; score: number }[];

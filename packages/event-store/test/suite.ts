@@ -60,6 +60,15 @@ export function storeSuite(open) {
     }
   });
 
+  test('lets a first write take a lease only while nobody has it', async () => {
+    const { store, id, log } = await withThread();
+    const first = (token, events) =>
+      write(events, [event()], { lease: { lane: 'work', token, mode: 'keep', first: true } });
+    expect(await store.append(id, first('a', log))).toBe('ok');
+    expect(await store.append(id, first('b', await store.read(id)))).toBe('lease_lost');
+    expect(await store.read(id)).toHaveLength(log.length + 1);
+  });
+
   test('appends a long log at once', async () => {
     const store = await open();
     const id = newId();

@@ -105,6 +105,7 @@ export class Commands {
       id,
       drafts.map((draft) => stamp(draft, now)),
       wait,
+      key === undefined,
     );
     if (created) return { thread: created, created: true };
     const thread = await this.threads.get(id);

@@ -3,7 +3,7 @@ import { type Event, FORMAT, fold, type Thread } from '@outerloop/core';
 import { LEASE_MS, type Lease } from '@outerloop/event-store';
 import { randomHex } from './ids.ts';
 import { Journal, type Outlet } from './journal.ts';
-import { Run } from './run.ts';
+import { type Opening, Run } from './run.ts';
 import type { Setup } from './setup.ts';
 import { within } from './time.ts';
 
@@ -32,7 +32,7 @@ interface Lane {
 export interface Place {
   lease: Lease;
   /** Runs the thread here, and resolves to it as it was left, or to nothing if that is not known. */
-  run(journal: Journal): Promise<Thread | undefined>;
+  run(journal: Journal, opening?: Opening): Promise<Thread | undefined>;
   giveUp(): void;
 }
 
@@ -87,7 +87,8 @@ export class Lanes {
     const lane = this.#takeFreePlace(name);
     if (!lane) return;
     const lease = { lane: name, token: randomHex(12) };
-    const run = (journal: Journal) => this.#turn(lane, journal.thread.id, this.#work(lane, journal, lease, 0));
+    const run = (journal: Journal, opening?: Opening) =>
+      this.#turn(lane, journal.thread.id, this.#work(lane, journal, lease, 0, opening));
     return { lease, run, giveUp: () => this.#leave(lane) };
   }
 
@@ -190,8 +191,15 @@ export class Lanes {
     this.#warn(undefined, id, 'This thread is stored in a newer format. It waits for a worker of a newer release.');
   }
 
-  async #work(lane: Lane, journal: Journal, lease: Lease, crashes: number): Promise<Thread | undefined> {
+  async #work(
+    lane: Lane,
+    journal: Journal,
+    lease: Lease,
+    crashes: number,
+    opening?: Opening,
+  ): Promise<Thread | undefined> {
     const run = new Run(journal, lease, crashes, this.#abandon.signal);
+    if (opening) run.beginUnsaved(opening);
     this.#runs.add(run);
     try {
       await lane.work(run);

@@ -5,6 +5,11 @@ import { sleep } from './time.ts';
 
 const RETRY_MS = 250;
 
+type WriteOptions = { lease: NonNullable<Append['lease']>; unlessStopped?: string | undefined };
+
+/** Hears whether a turn's first write was stored. It rejects if the store could not say. */
+export type Opening = (stored: Promise<boolean>) => void;
+
 /**
  * One worker's turn at a thread, under a lease. Events gather in memory and are saved together: before an effect,
  * when the turn ends, and whenever a step turns out to be slow.
@@ -18,6 +23,8 @@ export class Run {
   behind = false;
   #journal: Journal;
   #saving: Promise<void> | undefined;
+  #opening: Opening | undefined;
+  #dropped = false;
 
   constructor(
     journal: Journal,
@@ -38,6 +45,17 @@ export class Run {
     return this.#journal.saved === this.thread.events.length;
   }
 
+  /**
+   * Begins the turn on events that are not stored yet, and with no lease. Its first write brings both, and comes at the
+   * latest when a step does not answer at once. If the store refuses that write, the turn is dropped whole.
+   */
+  beginUnsaved(opening: Opening): void {
+    this.#opening = opening;
+    setImmediate(() => {
+      if (this.#opening) this.#saving ??= this.#saveEarly();
+    });
+  }
+
   record(draft: Draft): Event {
     return this.#journal.record(draft);
   }
@@ -46,7 +64,7 @@ export class Run {
   async during<T>(work: T | Promise<T>): Promise<T> {
     if (this.isSaved) return work;
     const timer = setImmediate(() => {
-      this.#saving ??= this.#saveEarly();
+      if (!this.#dropped && !this.isSaved) this.#saving ??= this.#saveEarly();
     });
     try {
       return await work;
@@ -56,9 +74,33 @@ export class Run {
   }
 
   async #saveEarly(): Promise<void> {
-    const outcome = await this.#journal.save({ lease: { ...this.lease, mode: 'keep' } }).catch(() => 'failed');
-    this.behind ||= outcome !== 'ok';
+    const options = { lease: { ...this.lease, mode: 'keep' } } as const;
+    if (this.#opening) await this.#open(this.#opening, options);
+    else {
+      const outcome = await this.#journal.save(options).catch(() => 'failed');
+      this.behind ||= outcome !== 'ok';
+    }
     this.#saving = undefined;
+  }
+
+  /** Resolves to whether the first write is known to be stored. */
+  async #open(opening: Opening, { lease, unlessStopped }: WriteOptions): Promise<boolean> {
+    this.#opening = undefined;
+    const stored = this.#journal
+      .save({ lease: { ...lease, first: true }, unlessStopped })
+      .then((outcome) => outcome === 'ok');
+    opening(stored);
+    const known = await stored.catch(() => undefined);
+    // An effect's start that was stored unheard must be followed up, or a person would be asked whether it ran.
+    const goesOn = known ?? (unlessStopped !== undefined && (await this.#holdsLast()));
+    if (!goesOn) [this.#dropped, this.leased] = [true, false];
+    return known === true;
+  }
+
+  async #holdsLast(): Promise<boolean> {
+    const { outlet, thread } = this.#journal;
+    const log = await this.persist(() => outlet.store.read(thread.id));
+    return log.some(({ id }) => id === thread.events.at(-1)?.id);
   }
 
   /** `changed`: someone else wrote first, so the step must be worked out again from `thread`. */
@@ -78,8 +120,10 @@ export class Run {
     this.#rebuild(this.thread.events.slice(0, this.#journal.saved), this.#journal.unsaved.slice(0, -1));
   }
 
-  async #write(options: Pick<Append, 'lease' | 'unlessStopped'>): Promise<'saved' | 'changed' | 'stopped'> {
+  async #write(options: WriteOptions): Promise<'saved' | 'changed' | 'stopped'> {
     if (this.#saving) await this.#saving;
+    if (this.#opening && (await this.#open(this.#opening, options))) return 'saved';
+    if (this.#dropped) return 'changed';
     this.behind = false;
     const outcome = await this.persist(() => this.#journal.save(options));
     if (outcome === 'ok') return 'saved';
@@ -92,6 +136,7 @@ export class Run {
 
   /** Without the lease, a worker still hands in the facts that it alone knows. */
   async handIn(): Promise<void> {
+    if (this.#dropped) return;
     while (!this.isSaved && (await this.persist(() => this.#journal.save())) !== 'ok') await this.#reload(false);
   }
 

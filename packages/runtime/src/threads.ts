@@ -1,9 +1,11 @@
 import {
+  currentAction,
   type Draft,
   type Event,
   evolve,
   fold,
   isAtRest,
+  isEffect,
   laneOf,
   nextStep,
   Refusal,
@@ -20,6 +22,12 @@ import { type Watcher, Watchers } from './watchers.ts';
 export interface Wait {
   waitMs?: number | undefined;
   signal?: AbortSignal | undefined;
+}
+
+/** Only an effect waits for a write. A read that needed the yes would run before that was stored. */
+function startsApprovedEffect(thread: Thread): boolean {
+  const action = currentAction(thread);
+  return action?.stage === 'approved' && isEffect(action) && !thread.paused;
 }
 
 /** Reads, writes and watches threads from outside a worker's turn. */
@@ -53,14 +61,15 @@ export class Threads {
     return thread;
   }
 
-  /** Resolves to nothing if a thread with this id exists. */
-  create(id: string, events: Event[], wait?: Wait): Promise<Thread | undefined> {
-    return this.#commit(new Journal(this.#outlet, fold(id, events), 0), wait);
+  /** Resolves to nothing if a thread with this id exists. `isFresh`: the id is random, so none does. */
+  async create(id: string, events: Event[], wait?: Wait, isFresh = false): Promise<Thread | undefined> {
+    const journal = () => new Journal(this.#outlet, fold(id, events), 0);
+    return (isFresh && wait?.waitMs && (await this.#runAhead(journal(), wait))) || this.#commit(journal(), wait);
   }
 
   /** Appends what `decide` makes of the thread. If someone else writes first, it is asked again. */
   async update(id: string, decide: (thread: Thread) => Draft[] | Promise<Draft[]>, wait?: Wait): Promise<Thread> {
-    for (;;) {
+    for (let tries = 1; ; tries++) {
       const journal = new Journal(this.#outlet, await this.get(id));
       let drafts: Draft[] = [];
       try {
@@ -71,7 +80,9 @@ export class Threads {
       }
       if (drafts.length === 0) return this.untilAtRest(journal.thread, wait);
       for (const draft of drafts) journal.record(draft);
-      const thread = await this.#commit(journal, wait);
+      const ahead =
+        tries === 1 && wait?.waitMs && startsApprovedEffect(journal.thread) && this.#runAhead(journal, wait);
+      const thread = await (ahead || this.#commit(journal, wait));
       if (thread) return thread;
     }
   }
@@ -90,9 +101,27 @@ export class Threads {
       place.giveUp();
       return outcome === 'conflict' ? undefined : this.untilAtRest(thread, wait);
     }
-    const began = performance.now();
-    const turn = place.run(journal);
+    return this.#outcomeOf(place.run(journal), journal, wait);
+  }
+
+  /**
+   * For a caller who waits anyway: lets the new events share a write with the steps that follow them, such as a yes with
+   * its effect's start. Gives nothing if this process has no place, and resolves to nothing if nothing was stored.
+   */
+  #runAhead(journal: Journal, wait: Wait): Promise<Thread | undefined> | undefined {
+    const { agent } = journal.thread;
+    const place = agent && this.lanes.reserve(agent);
+    if (!place) return;
+    let turn: Promise<Thread | undefined>;
+    const stored = new Promise<boolean>((opening) => {
+      turn = place.run(journal, opening);
+    });
+    return stored.then((isStored) => (isStored ? this.#outcomeOf(turn, journal, wait) : undefined));
+  }
+
+  async #outcomeOf(turn: Promise<Thread | undefined>, journal: Journal, wait: Wait): Promise<Thread> {
     if (!wait.waitMs) return journal.snapshot();
+    const began = performance.now();
     const left = (await within(turn, wait.waitMs, wait.signal)) ?? journal.snapshot();
     return isAtRest(left)
       ? left
