@@ -97,7 +97,10 @@ export function openDriver({ fleet, redis, client, bank, mail, random, signal })
     if (order.byMail && request.kind === 'approval') {
       const letter = await persist(() => mail.read(request.id, `${person}@example.com`));
       await persist(() => random.pick(relays).sendMail(replyTo(letter, body.decision)));
-    } else if (!(await call(person, `/v1/requests/${request.id}/answer`, { body, allow: [409] }))) return;
+    } else if (
+      !(await call(person, `/v1/requests/${request.id}/answer?wait=${random.pick([0, 0.1])}`, { body, allow: [409] }))
+    )
+      return;
     order.acknowledged.push({ requestId: request.id, person });
   }
 

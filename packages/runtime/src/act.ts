@@ -155,6 +155,7 @@ async function read(
   action: Action,
   { input, pinned }: Cleared,
 ): Promise<StepEnd> {
+  if ((action.approval || tool.rateLimit) && !(await run.stands())) return;
   const { records } = worker.setup.store;
   const actionId = action.id;
   const asked = tool.cacheMs && [worker.agent.name, tool.name, actorOf(run.thread.requester), input, pinned];

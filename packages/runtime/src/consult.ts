@@ -83,6 +83,7 @@ export async function consult(worker: Worker, run: Run, model: Model): Promise<S
   if (tooDear)
     return void run.record(failure(thread, `The thread's budget of ${tooDear} has no room for another decision.`));
 
+  if (!(await run.stands())) return;
   const began = performance.now();
   const reply = await run.during(
     model.ask({ instructions: prompt.text, context, schema: menu.schema, signal: run.abandoned }),

@@ -44,6 +44,7 @@ export async function attempt(
 ): Promise<StepEnd> {
   const { store, redact } = worker.setup;
   const { input, pinned, lock, keys } = cleared;
+  if (tool.rateLimit && !(await run.stands())) return;
   const limited = tool.rateLimit && (await takeTurn(worker, run, tool));
   if (limited) return limited;
   if (keys) await store.records.link(indexTable(tool.name), keys, run.thread.id);

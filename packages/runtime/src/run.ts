@@ -51,9 +51,14 @@ export class Run {
    */
   beginUnsaved(opening: Opening): void {
     this.#opening = opening;
-    setImmediate(() => {
-      if (this.#opening) this.#saving ??= this.#saveEarly();
-    });
+    setImmediate(() => this.#opening && this.stands());
+  }
+
+  /** False if the turn was dropped. Whatever costs something, or rests on a yes, asks this first. */
+  async stands(): Promise<boolean> {
+    if (this.#opening) this.#saving ??= this.#saveEarly();
+    await this.#saving;
+    return !this.#dropped;
   }
 
   record(draft: Draft): Event {
@@ -91,7 +96,7 @@ export class Run {
       .then((outcome) => outcome === 'ok');
     opening(stored);
     const known = await stored.catch(() => undefined);
-    // An effect's start that was stored unheard must be followed up, or a person would be asked whether it ran.
+    // An effect's start that turns out to be stored is followed up. Left alone, it would be in doubt as after a crash.
     const goesOn = known ?? (unlessStopped !== undefined && (await this.#holdsLast()));
     if (!goesOn) [this.#dropped, this.leased] = [true, false];
     return known === true;

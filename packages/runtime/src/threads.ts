@@ -24,7 +24,7 @@ export interface Wait {
   signal?: AbortSignal | undefined;
 }
 
-/** Only an effect waits for a write. A read that needed the yes would run before that was stored. */
+/** True where the next write would be an effect's start. */
 function startsApprovedEffect(thread: Thread): boolean {
   const action = currentAction(thread);
   return action?.stage === 'approved' && isEffect(action) && !thread.paused;

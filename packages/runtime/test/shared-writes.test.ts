@@ -1,15 +1,15 @@
 import { Refusal } from '@outerloop/core';
 import { expect, test, vi } from 'vitest';
-import { agentOf, shop, steps, tool, types, view, world } from './world.ts';
+import { agentOf, done, modelOf, shop, steps, tool, types, view, world } from './world.ts';
 
 const wait = { waitMs: 10_000 };
 const cutOff = () => new Refusal('unavailable', 'The connection was cut.');
 
-async function paying({ look = () => 'ok', effect = 'once' } = {}) {
+async function paying({ look = () => 'ok', effect = 'once', rateLimit } = {}) {
   const paid = [];
   const tools = [
     tool('look', 'read', { run: look }),
-    tool('pay', effect, { policy: () => ({ ask: 'finance' }), run: () => paid.push(1) }),
+    tool('pay', effect, { rateLimit, policy: () => ({ ask: 'finance' }), run: () => paid.push(1) }),
   ];
   const w = await world({ agents: [agentOf({ tools, playbook: steps('look', 'pay') })] });
   const append = w.store.append.bind(w.store);
@@ -89,4 +89,21 @@ test('a request that was refused for want of the store does not appear later', a
   await expect(ask()).rejects.toMatchObject({ code: 'unavailable' });
   await runtime.threads.lanes.idle();
   expect(await store.read(spy.mock.calls[0][0])).toEqual([]);
+});
+
+test('a yes that must be written again takes one place under a rate limit', async () => {
+  const { ask, say, spy, paid } = await paying({ rateLimit: { calls: 1, perMs: 3_600_000 } });
+  const thread = await ask();
+  spy.mockResolvedValueOnce('conflict');
+  expect([view(await say(thread, 'lead', 'approve')).phase, paid]).toEqual(['done', [1]]);
+});
+
+test('no model is asked for a request that was not stored', async () => {
+  const model = modelOf(() => done());
+  const { runtime, store } = await world({ agents: [agentOf({})], model });
+  vi.spyOn(store, 'append').mockRejectedValueOnce(cutOff());
+  const request = { text: 'Work.', agent: 'worker', requester: shop, source: { kind: 'http' } };
+  await expect(runtime.start(request, wait)).rejects.toMatchObject({ code: 'unavailable' });
+  await runtime.threads.lanes.idle();
+  expect(model.requests).toEqual([]);
 });
