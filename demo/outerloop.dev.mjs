@@ -15,7 +15,7 @@ const answerOf = (url) =>
 const isHosted = async () => (await answerOf(`http://127.0.0.1:${firstPort()}`)) === at();
 
 async function isFree(port) {
-  const server = createServer().listen(port, '127.0.0.1');
+  const server = createServer((socket) => socket.destroy()).listen(port, '127.0.0.1');
   return once(server, 'listening').then(
     () => once(server.close(), 'close'),
     () => false,

@@ -6,7 +6,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { isListening, ROOT } from './support/processes.ts';
 import { makeFolder } from './support/repository.ts';
 
-const versionAt = async (url) => (await (await fetch(url).catch(() => undefined))?.json())?.version;
+/** A fetch can hang when its server ends just as it connects, as a restarting service does. */
+const versionAt = async (url) => (await (await fetch(url, { signal: AbortSignal.timeout(2_000) })).json()).version;
 
 /** Starts the demo's service from a process of its own, as `outerloop dev` does. */
 async function startSite(dir) {
@@ -14,7 +15,10 @@ async function startSite(dir) {
   const owner = execa(process.execPath, ['--input-type=module', '-e', script], { cwd: dir, reject: false });
   const kill = () => owner.kill('SIGKILL');
   onTestFinished(kill);
-  return { url: String(await once(owner.stdout, 'data')).trim(), kill };
+  const ended = owner.then(({ exitCode, stderr }) => `It ended with ${exitCode}. ${stderr}`);
+  const url = String(await Promise.race([once(owner.stdout, 'data'), ended])).trim();
+  expect(url).toMatch(/^http:/);
+  return { url, kill };
 }
 
 test('demos run side by side, end with their process, and keep their data', async () => {
@@ -31,9 +35,8 @@ test('demos run side by side, end with their process, and keep their data', asyn
   const get = (path) => fetch(new URL(path, first.url));
   expect([(await get('/health')).status, (await get('/orders?customer=101')).status]).toEqual([200, 500]);
   expect(await (await get('/metrics')).text()).toMatch(/^http_requests_total\{.*route="\/orders",status="500"\} \d+$/m);
-  expect(readFileSync(join(dir, '.outerloop/demo/production/backend.log'), 'utf8')).toMatch(
-    /gateway timed out.*TypeError/s,
-  );
+  const log = () => readFileSync(join(dir, '.outerloop/demo/production/backend.log'), 'utf8');
+  await expect.poll(log).toMatch(/gateway timed out.*TypeError/s);
 
   first.kill();
   const port = Number(new URL(first.url).port);

@@ -20,13 +20,13 @@ export const paths = {
   current: (environment) => data(environment, 'current'),
 };
 
-/** The first of this demo's three ports. It is picked once, at random, so that demos can run side by side. */
+/** The first of this demo's three ports. It is picked once, at random, so that demos can run side by side. `fetch` refuses 10080. */
 export function firstPort({ pickAgain = false } = {}) {
   mkdirSync(data(), { recursive: true });
   if (pickAgain) rmSync(data('port'));
   try {
     // A link is made with its content in one step, so processes that start together agree on the number.
-    symlinkSync(String(10_000 + 3 * randomInt(7_000)), data('port'));
+    symlinkSync(String(10_100 + 3 * randomInt(7_000)), data('port'));
   } catch (error) {
     if (error.code !== 'EEXIST') throw error;
   }

@@ -6,7 +6,8 @@ const given = new Set();
 /** A free loopback port below the range that outgoing connections use, so that none takes it before the test does. */
 export async function freePort() {
   for (;;) {
-    const port = 10_000 + Math.floor(Math.random() * 22_000);
+    // `fetch` refuses port 10080.
+    const port = 10_100 + Math.floor(Math.random() * 21_900);
     if (given.has(port)) continue;
     given.add(port);
     const server = createServer().listen(port, '127.0.0.1');
