@@ -139,10 +139,12 @@ export function openDriver({ fleet, redis, client, bank, mail, random, signal })
         else {
           answered.add(request.id);
           await respond(order, ids[0], request).catch((error) => {
-            // A read can show a request that no replica has yet. If a failover takes it back, it is asked anew.
+            // A read can show a request that no replica has yet. If a failover takes it back, it is asked anew. A
+            // deposed primary may also not know of one that stands.
             if (error.status !== 404 || redis.nodes.length === 1) throw error;
             order.yeses = order.yeses.filter(({ requestId }) => requestId !== request.id);
             order.requestTakenBack = true;
+            answered.delete(request.id);
           });
         }
       }

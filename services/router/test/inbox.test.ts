@@ -1,5 +1,5 @@
-import { Queue } from 'bullmq';
-import { expect, onTestFinished, test } from 'vitest';
+import { Job, Queue } from 'bullmq';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { LARGE, noticesOf, SMALL, startRouter } from '../../../test/support/router.ts';
 import { useRedis } from '../../../test/support/system.ts';
 
@@ -75,4 +75,15 @@ test('past its rate limit a job waits, and does not fail', async () => {
   await queue.addBulk([1, 2, 3].map(() => ({ name: 'refund', data: SMALL })));
   await expect.poll(() => queue.getJobCounts()).toMatchObject({ completed: 2, delayed: 1, failed: 0 });
   await expect.poll(() => ran.length).toBe(2);
+});
+
+test('a job whose completion could not be stored is taken again, and does not fail', async () => {
+  const { host } = await startRouter(redis);
+  const { queue, finished } = inboxOf(redis, host.config.prefix);
+  const completing = vi.spyOn(Job.prototype, 'moveToCompleted');
+  onTestFinished(() => completing.mockRestore());
+  completing.mockRejectedValueOnce(new Error('Too many Cluster redirections.'));
+  const { returnvalue } = await finished(await queue.add('job', SMALL));
+  const [[first], [second]] = completing.mock.calls;
+  expect([returnvalue, second]).toEqual([first, first]);
 });

@@ -27,8 +27,13 @@ const WORKER = {
   stalledInterval: 3_000,
 };
 
-/** BullMQ throws on data that is not JSON before any processor runs, and such a job would stall for ever. */
 class InboxWorker extends Worker {
+  /** BullMQ fails a job whose completion it could not store, as in a failover. Left alone, it stalls and comes back. */
+  protected override handleFailed(...[error, ...rest]: Parameters<Worker['handleFailed']>) {
+    return super.handleFailed(error instanceof UnrecoverableError ? error : new DelayedError(), ...rest);
+  }
+
+  /** BullMQ throws on data that is not JSON before any processor runs, and such a job would stall for ever. */
   protected override createJob(json: JobJson, id: string) {
     try {
       return super.createJob(json, id);
