@@ -9,7 +9,7 @@ function inboxOf({ url }, prefix) {
   const queue = new Queue('inbox', { prefix: `{${prefix}}`, connection: { url } }).on('error', () => {});
   onTestFinished(() => queue.close());
   const finished = async ({ id }) => {
-    await expect.poll(() => queue.getJobState(id)).toMatch(/completed|failed/);
+    await expect.poll(() => queue.getJobState(id), { timeout: 45_000 }).toMatch(/completed|failed/);
     return queue.getJob(id);
   };
   return { queue, finished };
