@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { log } from '../demo/infra/log.mjs';
 import { isListening, ROOT } from './support/processes.ts';
 import { makeFolder } from './support/repository.ts';
 
@@ -35,11 +36,26 @@ test('demos run side by side, end with their process, and keep their data', asyn
   const get = (path) => fetch(new URL(path, first.url));
   expect([(await get('/health')).status, (await get('/orders?customer=101')).status]).toEqual([200, 500]);
   expect(await (await get('/metrics')).text()).toMatch(/^http_requests_total\{.*route="\/orders",status="500"\} \d+$/m);
-  const log = () => readFileSync(join(dir, '.outerloop/demo/production/backend.log'), 'utf8');
-  await expect.poll(log).toMatch(/gateway timed out.*TypeError/s);
+  const logged = () => readFileSync(join(dir, '.outerloop/demo/production/backend.log'), 'utf8');
+  await expect.poll(logged).toMatch(/gateway timed out.*TypeError/s);
 
   first.kill();
   const port = Number(new URL(first.url).port);
   await expect.poll(() => Promise.all([port, port - 1, port - 2].map(isListening))).toEqual([false, false, false]);
   expect(await versionAt((await startSite(dir)).url)).toBe('v0.11.0-rc.1');
+});
+
+test('a log is rotated at 8 MB, and one old copy is kept', () => {
+  const dir = makeFolder();
+  const path = join(dir, 'backend.log');
+  const [FULL, linesIn] = [8 * 2 ** 20, (file) => readFileSync(file, 'utf8').replaceAll('\0', '')];
+  log(path, 'first');
+  truncateSync(path, FULL - 1);
+  log(path, 'second');
+  expect(readdirSync(dir)).toEqual(['backend.log']);
+  log(path, 'third');
+  expect([linesIn(`${path}.1`), linesIn(path)]).toEqual(['first\nsecond\n', 'third\n']);
+  truncateSync(path, FULL);
+  log(path, 'fourth');
+  expect([readdirSync(dir).length, linesIn(`${path}.1`), linesIn(path)]).toEqual([2, 'third\n', 'fourth\n']);
 });

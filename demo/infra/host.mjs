@@ -2,27 +2,21 @@
 // a deploy installs another, and sends it traffic. It ends with the process that started it.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, realpathSync, renameSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { log } from './log.mjs';
 import { at, ENVIRONMENTS, firstPort, paths, urls } from './site.mjs';
 import { nthRequest } from './traffic.mjs';
 
 const REQUEST_EVERY_MS = { staging: 1_000, production: 200 };
 const RESTART_AFTER_MS = 1_000;
-const LOG_BYTES = 8 * 2 ** 20;
 
 // The port makes this the demo's only host, and tells others whose it is.
 await once(createServer((_, response) => response.end(at())).listen(firstPort(), '127.0.0.1'), 'listening');
 
 const services = new Map();
-
-/** A full log replaces the one before it, so there are two at most. */
-function log(path, line) {
-  if (statSync(path, { throwIfNoEntry: false })?.size > LOG_BYTES) renameSync(path, `${path}.1`);
-  appendFileSync(path, `${line}\n`);
-}
 
 function keepRunning(environment, port) {
   const release = realpathSync(paths.current(environment));

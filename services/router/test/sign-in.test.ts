@@ -1,3 +1,4 @@
+import { DAY_MS, MINUTE_MS } from '@outerloop/core';
 import { signInLink } from '@outerloop/router';
 import { unseal } from '@outerloop/service';
 import { expect, test } from 'vitest';
@@ -36,6 +37,37 @@ test('a mailed link signs in once, leads on to its page, and is in no log or que
   const session = sessionOf(tries.find(({ ok }) => ok));
   expect(await (await call(system, 'GET', '/me', session)).json()).toMatchObject({ id: 'lead', roles: ['finance'] });
   for (const secret of [link, session.cookie.split('=')[1]]) expect(system.logs.join()).not.toContain(secret);
+});
+
+/** Redis ends passes by its own clock, so time is moved on by taking it from their expiry. */
+async function letPass({ host, config }, ms) {
+  for (const key of await host.redis.keys(`${config.prefix}:sign-in:*`)) {
+    const leftMs = await host.redis.pttl(key);
+    if (leftMs > 0) await host.redis.pexpire(key, leftMs - ms);
+  }
+}
+
+test.each([
+  ['just under 15 minutes', 15 * MINUTE_MS - 20_000, 204],
+  ['15 minutes', 15 * MINUTE_MS, 401],
+])('a mailed link that is %s old', async (_, ageMs, status) => {
+  const system = await start();
+  await call(system, 'POST', '/sign-in-links', {}, { email: lead.email });
+  await expect.poll(() => noticesOf(system)).toHaveLength(1);
+  const [queued] = await noticesOf(system);
+  await letPass(system, ageMs);
+  expect((await signIn(system, { link: secretIn(unseal([SECRET], queued.text)) })).status).toBe(status);
+});
+
+test('a session ends after 7 days, however lately it was used', async () => {
+  const system = await start();
+  const response = await signIn(system, { token: 'token-of-lead' });
+  const status = async () => (await call(system, 'GET', '/me', sessionOf(response))).status;
+  expect(response.headers.get('set-cookie')).toContain('Max-Age=604800;');
+  await letPass(system, 7 * DAY_MS - 20_000);
+  expect(await status()).toBe(200);
+  await letPass(system, 20_000);
+  expect(await status()).toBe(401);
 });
 
 test('links are limited alike for known and unknown addresses, and lead only into the console', async () => {

@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '@outerloop/core';
 import { sha256 } from '@outerloop/event-store';
 import { type Host, HttpError, seal } from '@outerloop/service';
 import { z } from 'zod';
@@ -6,7 +7,7 @@ import { type Endpoint, openEndpoint } from '../api/endpoint.ts';
 import { sessionCookie } from './cookie.ts';
 import { type Holder, LIFETIME_MS, linkFor, Passes } from './passes.ts';
 
-const MINUTES = LIFETIME_MS.link / 60_000;
+const MINUTES = LIFETIME_MS.link / MINUTE_MS;
 const LINKS_FOR_ADDRESS = 5;
 /** Behind a proxy, everyone is one client. */
 const LINKS_FOR_CLIENT = 1_000;

@@ -1,4 +1,5 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
+import { DAY_MS, MINUTE_MS } from '@outerloop/core';
 import { sha256 } from '@outerloop/event-store';
 import type { Host } from '@outerloop/service';
 
@@ -12,7 +13,7 @@ export interface Holder {
   proof: Proof;
 }
 
-export const LIFETIME_MS = { link: 15 * 60_000, session: 7 * 86_400_000 };
+export const LIFETIME_MS = { link: 15 * MINUTE_MS, session: 7 * DAY_MS };
 
 /**
  * The secrets that stand for a person: one-time links, or sessions. Redis knows a pass only by its hash, and signs
