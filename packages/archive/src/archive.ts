@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { gunzip, gzip, gzipSync } from 'node:zlib';
 import type { Event } from '@outerloop/core';
 import { type Listed, type ListQuery, mergePage, newestFirst, sha256 } from '@outerloop/event-store';
-import type { Shelf } from './shelf.ts';
+import { type Shelf, unreachable } from './shelf.ts';
 
 /** A thread's tags, each with its score. */
 export interface Indexed {
@@ -12,6 +12,8 @@ export interface Indexed {
 }
 
 export const FOLDERS = ['index', 'threads', 'blobs'];
+/** The file that tells an archive from an empty folder. */
+const MARK = 'outerloop-archive.txt';
 const END_OF_TIME = 9_999_999_999_999;
 
 /** Handing less than this to another thread costs more than packing it here. */
@@ -28,7 +30,24 @@ const tagFolder = (tag: string) => `index/${sha256(tag).slice(0, 24)}`;
  * tag, and in it a file for each batch, whose name gives its range of scores and sorts the newest first.
  */
 export class Archive {
+  /** Whether threads may have been moved here. Only Redis knows, so the store supplies this. */
+  isInUse = async () => false;
+  #trustedUntil = 0;
+
   constructor(readonly shelf: Shelf) {}
+
+  /** Rejects if an archive that is in use is not where it should be. All that it holds would seem never to have run. */
+  async confirm(): Promise<void> {
+    if (performance.now() < this.#trustedUntil || !(await this.isInUse())) return;
+    if (!(await this.shelf.get(MARK)))
+      unreachable(`${this.shelf.place} has no ${MARK}. Mount the archive there, or correct archive.to.`);
+    this.#trustedUntil = performance.now() + this.shelf.steadyMs;
+  }
+
+  /** Comes before the first use. */
+  async mark(): Promise<void> {
+    await this.shelf.put(MARK, Buffer.from('This is an Outerloop archive. Keep this file with it.\n'));
+  }
 
   thread(id: string): Promise<Event[] | undefined> {
     return this.#readLines(threadName(id));
@@ -40,6 +59,7 @@ export class Archive {
 
   async *threadIds(): AsyncGenerator<string> {
     for await (const name of this.shelf.list('threads')) yield name.slice(11, 35);
+    await this.confirm();
   }
 
   blob(hash: string): Promise<Buffer | undefined> {
@@ -106,12 +126,14 @@ export class Archive {
       }
     };
     await Promise.all(any.map(search));
+    await this.confirm();
     return page;
   }
 
   async #read(name: string): Promise<Buffer | undefined> {
     const packed = await this.shelf.get(name);
-    return packed && promisify(gunzip)(packed);
+    if (!packed) return void (await this.confirm());
+    return promisify(gunzip)(packed).catch(() => unreachable(`${name} in ${this.shelf.place} is damaged.`));
   }
 
   async #readLines<T>(name: string): Promise<T[] | undefined> {

@@ -1,4 +1,4 @@
-import { type Event, fold } from '@outerloop/core';
+import { type Event, fold, Refusal } from '@outerloop/core';
 import {
   type Append,
   type Appended,
@@ -10,8 +10,17 @@ import {
 import type { Archive } from './archive.ts';
 import { wholeLog } from './logs.ts';
 
-/** The record that holds the highest score in the archive's index. */
+/** The record that holds the highest score in the archive's index. It is there from the archive's first use. */
 export const NEWEST = 'archive:newest';
+
+/** Refuses a store that has no archive behind it, although Redis has had one. */
+export async function requireArchive(store: RedisStore): Promise<void> {
+  if (store instanceof ArchivedStore || !(await store.records.get(NEWEST))) return;
+  throw new Refusal(
+    'invalid',
+    'archive: this system has one, and the config names none. Put it back: without it, archived threads are missing, and their requests can run again.',
+  );
+}
 
 /**
  * Redis, with the archive behind it. A thread is in the archive before it leaves Redis, so whoever looks in that order
@@ -26,6 +35,20 @@ export class ArchivedStore extends RedisStore {
     const inRedis = this.records.blob;
     this.records.blob = async (hash) =>
       (await inRedis(hash)) ?? (/^[0-9a-f]{64}$/.test(hash) ? archive.blob(hash) : undefined);
+    let isInUse = false;
+    archive.isInUse = async () => {
+      isInUse ||= (await this.records.get(NEWEST)) !== null;
+      return isInUse;
+    };
+  }
+
+  /** Says that the archive may hold threads up to this score. It comes before they leave Redis. */
+  async raiseNewest(score: number): Promise<void> {
+    for (;;) {
+      const held = await this.records.get(NEWEST);
+      await (held ? this.archive.confirm() : this.archive.mark());
+      if (Number(held) >= score || (await this.records.swap(NEWEST, held, String(score)))) return;
+    }
   }
 
   override async read(id: string, after = 0): Promise<Event[]> {
@@ -35,7 +58,7 @@ export class ArchivedStore extends RedisStore {
   }
 
   override async append(id: string, write: Append): Promise<Appended> {
-    if (write.length === 0) return (await this.#archived(id)) ? 'conflict' : super.append(id, write);
+    if (write.length === 0) return this.#create(id, write);
     const outcome = await super.append(id, write);
     const events = outcome === 'conflict' && (await this.#archived(id));
     if (!events) return outcome;
@@ -55,6 +78,15 @@ export class ArchivedStore extends RedisStore {
   /** As `list`, but only what is still in Redis. */
   listInRedis(query: ListQuery): Promise<Listed[]> {
     return super.list(query);
+  }
+
+  /** A thread that is in Redis now may have left by the time of the write, so Redis is not left to refuse it. */
+  async #create(id: string, write: Append): Promise<Appended> {
+    const held = await super.read(id);
+    if (held.length === 0) return (await this.archive.thread(id)) ? 'conflict' : super.append(id, write);
+    if (held.at(-1)?.id === write.events.at(-1)?.id) return super.append(id, write);
+    await this.confirm(id, held.slice(0, 1));
+    return 'conflict';
   }
 
   async #archived(id: string): Promise<Event[] | undefined> {

@@ -1,8 +1,9 @@
 import { fold, HOUR_MS, laneOf, tags } from '@outerloop/core';
 import type { Listed } from '@outerloop/event-store';
 import pLimit from 'p-limit';
+import { alone } from './alone.ts';
 import { Archive } from './archive.ts';
-import { type ArchivedStore, NEWEST } from './archived-store.ts';
+import type { ArchivedStore } from './archived-store.ts';
 import { blobsOf, indexed } from './logs.ts';
 
 const BATCH = 2_000;
@@ -15,20 +16,29 @@ export interface ArchiveOptions {
 }
 
 /** Moves threads that ended long enough ago out of Redis, and resolves to how many. A crash at any point loses nothing. */
-export async function archiveEnded(store: ArchivedStore, { agents, afterMs, signal }: ArchiveOptions): Promise<number> {
+export function archiveEnded(store: ArchivedStore, options: ArchiveOptions): Promise<number> {
+  return alone(store, (confirmLease) => moveEnded(store, options, confirmLease), options.signal);
+}
+
+async function moveEnded(
+  store: ArchivedStore,
+  { agents, afterMs, signal }: ArchiveOptions,
+  confirmLease: () => Promise<void>,
+): Promise<number> {
   const until = store.now() - afterMs;
   const any = [null, ...agents].flatMap((agent) => ENDED.map((status) => tags.status(agent, status)));
   const limit = pLimit(32);
   let moved = 0;
   let after: Listed | undefined;
+  await store.raiseNewest(until);
   while (!signal?.aborted) {
     const page = await store.listInRedis({ any, until, after, limit: BATCH });
     const copied = await store.archive.shelf.together((shelf) =>
       limit.map(page, ({ id }) => copy(store, new Archive(shelf), id, until)),
     );
     const batch = copied.filter((entry) => entry !== undefined);
-    await raiseNewest(store, until);
     await store.archive.index(batch.map(({ id, tags }) => ({ id, tags })));
+    await Promise.all([confirmLease(), store.archive.confirm()]);
     // Redis syncs its log once for the removals that reach it together.
     const removed = await pLimit(256).map(batch, async ({ id, tags, length, lane, blobs }) => {
       // A blob that a live thread shares is simply read from the archive from now on.
@@ -55,13 +65,6 @@ async function copy(store: ArchivedStore, archive: Archive, id: string, until: n
   return { ...indexed(thread), length: events.length, lane: laneOf(thread), blobs };
 }
 
-async function raiseNewest({ records }: ArchivedStore, score: number): Promise<void> {
-  for (;;) {
-    const held = await records.get(NEWEST);
-    if (Number(held) >= score || (await records.swap(NEWEST, held, String(score)))) return;
-  }
-}
-
 /** Archives from time to time, in one process at a time. Returns a function that stops. */
 export function keepArchiving(
   store: ArchivedStore,
@@ -73,14 +76,13 @@ export function keepArchiving(
   const stopping = new AbortController();
   let pass: Promise<void> | undefined;
   const archive = async () => {
-    // Two passes that overlap only repeat each other's work.
     if (!(await store.records.swap('archive:turn', null, 'taken', everyMs * 0.9))) return;
     report({ moved: await archiveEnded(store, { agents: await agents(), afterMs, signal: stopping.signal }) });
   };
   const timer = setInterval(
     () => {
       pass ??= archive()
-        .catch((err) => report({ err }))
+        .catch((err) => void (err === stopping.signal.reason || report({ err })))
         .finally(() => {
           pass = undefined;
         });

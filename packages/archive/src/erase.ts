@@ -11,7 +11,8 @@ import {
   type Thread,
 } from '@outerloop/core';
 import { RedisStore } from '@outerloop/event-store';
-import { ArchivedStore } from './archived-store.ts';
+import { alone } from './alone.ts';
+import { ArchivedStore, requireArchive } from './archived-store.ts';
 import { blobsOf, indexed, threadIdsIn, wholeLog } from './logs.ts';
 import { ERASED, Mentions } from './mentions.ts';
 
@@ -39,6 +40,12 @@ export async function erase(
   subject: Subject,
   { dryRun = false } = {},
 ): Promise<Erasure> {
+  await requireArchive(store);
+  const work = () => eraseNow(store, directory, subject, dryRun);
+  return dryRun ? work() : alone(store, work);
+}
+
+async function eraseNow(store: RedisStore, directory: Directory, subject: Subject, dryRun: boolean): Promise<Erasure> {
   const them = new Mentions(directory, 'person' in subject ? subject.person : undefined);
   const { names, isThem } = them;
   const own = new Set<string>();

@@ -3,7 +3,7 @@ import { createGzip } from 'node:zlib';
 import { FORMAT } from '@outerloop/core';
 import { type Client, gatherWrites, type RedisStore, unavailable } from '@outerloop/event-store';
 import { FOLDERS } from './archive.ts';
-import { ArchivedStore } from './archived-store.ts';
+import { ArchivedStore, requireArchive } from './archived-store.ts';
 import { EXPORT_FORMAT, type Line, STREAM_BYTES } from './backup-format.ts';
 import { scan, threadIdsIn } from './logs.ts';
 import { writeWhole } from './whole-file.ts';
@@ -15,8 +15,8 @@ export interface Progress {
 }
 
 const CHUNK = 1_000;
-/** Logs have lines of their own, and the rest follows from them: tags, leases, and the queues' hints. */
-const DERIVED = /^\{\*:(.\}:(thread:|tag:|leases$)|queue:)/;
+/** Logs have lines of their own, and the rest follows from them: tags, leases, heartbeats, and the queues' hints. */
+const DERIVED = /^(\{\*:(.\}:(thread:|tag:|leases$)|queue:)|\*:(archive:|workers$))/;
 
 /** Writes all that is stored to a file, while the system runs. Only `force` replaces a file, and only by a whole export. */
 export async function exportTo(
@@ -24,6 +24,7 @@ export async function exportTo(
   store: RedisStore,
   { force, onProgress }: { force?: boolean | undefined; onProgress?: (done: Progress) => void } = {},
 ): Promise<Progress> {
+  await requireArchive(store);
   const done = { threads: 0, keys: 0, archived: 0 };
   async function* text() {
     let count = 0;
@@ -81,6 +82,7 @@ async function* lines(store: RedisStore, done: Progress): AsyncGenerator<Line | 
       if (content) yield { archived, base64: content.toString('base64') };
     }
   }
+  await store.archive.confirm();
 }
 
 /** A string is given in base64. The only streams are BullMQ's feeds of recent events, which are left out. */

@@ -27,6 +27,7 @@ export async function importFrom(
   const takenAt = await check(file, store);
   await store.setStopped('*', true);
   await store.records.set(UNFINISHED, takenAt);
+  if (store instanceof ArchivedStore) await store.raiseNewest(store.now());
   const done = { threads: 0, keys: 0, archived: 0, live: 0, takenAt };
   let writes: Promise<unknown>[] = [];
   const write = async (line: Line) => {

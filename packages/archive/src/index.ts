@@ -1,5 +1,5 @@
 export { Archive } from './archive.ts';
-export { ArchivedStore, NEWEST } from './archived-store.ts';
+export { ArchivedStore, NEWEST, requireArchive } from './archived-store.ts';
 export * from './archiver.ts';
 export * from './erase.ts';
 export * from './export.ts';

@@ -8,6 +8,10 @@ import pLimit from 'p-limit';
 
 /** Named bytes. Names are ours: lower-case letters, digits, `-`, `.` and `/`. */
 export interface Shelf {
+  /** Its address, for messages. */
+  place: string;
+  /** How long one sight of it may be trusted. A folder that is not mounted looks just like an empty one. */
+  steadyMs: number;
   get(name: string): Promise<Buffer | undefined>;
   /** Resolves once the bytes are safe, and whole. */
   put(name: string, content: Uint8Array): Promise<void>;
@@ -23,7 +27,7 @@ export const isShelfName = (name: string): boolean => /^[a-z0-9][a-z0-9.-]*(\/[a
 export const openShelf = (settings: ArchiveSettings, env: NodeJS.ProcessEnv): Shelf =>
   settings.to.startsWith('s3://') ? bucketShelf(settings, env) : folderShelf(resolve(settings.to));
 
-function unreachable(cause: unknown): never {
+export function unreachable(cause: unknown): never {
   throw new Refusal('unavailable', `The archive is not available: ${messageOf(cause)}`, { cause });
 }
 
@@ -59,6 +63,8 @@ function folderShelf(root: string, makeSafe = syncFolders): Shelf {
     }
   }
   return {
+    place: root,
+    steadyMs: 0,
     get: (name) => readFile(join(root, name)).catch(unlessMissing),
     put: (name, content) => writeWhole(join(root, name), content).then(makeSafe).catch(unreachable),
     async together(work) {
@@ -108,6 +114,8 @@ function bucketShelf(settings: ArchiveSettings, env: NodeJS.ProcessEnv): Shelf {
     if (code !== 'NoSuchKey') unreachable(`${response.status} ${code ?? response.statusText}`);
   }
   return {
+    place: settings.to,
+    steadyMs: 60_000,
     get: (name) => call('GET', `/${prefix}${name}`),
     put: async (name, content) => void (await call('PUT', `/${prefix}${name}`, content)),
     together(work) {

@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
@@ -6,7 +6,7 @@ import { threadView } from '@outerloop/core';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { people } from '../../../test/support/refunds.ts';
 import { useRedis } from '../../../test/support/system.ts';
-import { erase, exportTo, importFrom } from '../src/index.ts';
+import { erase, exportTo, importFrom, requireArchive } from '../src/index.ts';
 import { archiveStory, everything, refundsSystem } from './stories.ts';
 
 const redis = useRedis();
@@ -27,6 +27,81 @@ test('an archive that cannot be written loses no thread', async () => {
   writeFileSync(join(to, 'index'), 'A file stands where the folder should.');
   await expect(archive()).rejects.toThrow('The archive is not available');
   expect(await store.holds(id)).toBe(true);
+});
+
+test('a folder that is not mounted does not pass for an empty archive', async () => {
+  const to = join(folder(), 'mount');
+  const { refund, archive, store, runtime, config, ran } = await refundsSystem(redis, { archive: { to } });
+  const { id } = await refund('1', 10);
+  await archive();
+  const later = await refund('2', 10);
+  renameSync(to, `${to}.away`);
+  const uses = [
+    () => refund('1', 10),
+    () => runtime.threads.get(id),
+    () => store.list(everything),
+    () => exportTo(`${to}.gz`, store),
+    () => erase(store, config, { person: 'lead' }),
+    archive,
+  ];
+  for (const use of uses) await expect(use()).rejects.toThrow(`The archive is not available: ${to} has no`);
+  renameSync(`${to}.away`, to);
+  expect([(await refund('1', 10)).id, ran.length, await store.holds(later.id)]).toEqual([id, 2, true]);
+});
+
+test('a config that has lost its archive is refused', async () => {
+  const { refund, archive, config } = await refundsSystem(redis, { archive: { to: folder() } });
+  const { store } = await refundsSystem(redis, { prefix: config.prefix });
+  await refund('1', 10);
+  await requireArchive(store);
+  await archive();
+  const uses = [
+    requireArchive,
+    () => exportTo(join(folder(), 'a.gz'), store),
+    () => erase(store, config, { person: 'x' }),
+  ];
+  for (const use of uses) await expect(use(store)).rejects.toThrow('the config names none');
+});
+
+test('a repeat does not run when its thread is archived just as it arrives', async () => {
+  const { refund, archive, store, ran } = await refundsSystem(redis, { archive: { to: folder() } });
+  const { id } = await refund('1', 10);
+  let archiving = null;
+  for (const look of ['exists', 'lrange']) {
+    const real = store.client[look].bind(store.client);
+    vi.spyOn(store.client, look).mockImplementation(async (...args) => {
+      const seen = await real(...args);
+      if (archiving) return seen;
+      archiving = archive();
+      await archiving;
+      return seen;
+    });
+  }
+  expect([(await refund('1', 10)).id, await archiving, ran.length]).toEqual([id, 1, 1]);
+});
+
+test('archiving that is under way does not undo an erasure', async () => {
+  const { refund, approve, archive, store, config } = await refundsSystem(redis, { archive: { to: folder() } });
+  const { id } = await approve(await refund('1', 9_000), 'My own words');
+  const { shelf } = store.archive;
+  const [together, swap] = [shelf.together, store.records.swap];
+  let erasing = null;
+  vi.spyOn(shelf, 'together').mockImplementationOnce((work) =>
+    together((batch) => {
+      // The copy is written once the erasure has ended, or has been made to wait.
+      const put = async (...file) => {
+        await new Promise((go) => {
+          vi.spyOn(store.records, 'swap').mockImplementation(async (...args) => (await swap(...args)) || go());
+          erasing = erase(store, config, { person: 'lead' }).finally(go);
+        });
+        await batch.put(...file);
+      };
+      return work({ ...batch, put });
+    }),
+  );
+  await archive();
+  await erasing;
+  expect(JSON.stringify([await store.read(id), await store.archive.thread(id)])).not.toMatch(/lead|own words/);
 });
 
 describe('an export', () => {
