@@ -1,5 +1,6 @@
+import { openClient, PATIENT } from '@outerloop/event-store';
 import { expect, onTestFinished, test } from 'vitest';
-import { LARGE, startRouter } from '../support/router.ts';
+import { LARGE, SMALL, startRouter } from '../support/router.ts';
 import { openServers, until } from '../support/topologies.ts';
 
 async function withReplica() {
@@ -34,4 +35,29 @@ test("the stop switch and an effect's search keys wait for the replica", async (
   replica.signal('SIGCONT');
   for (const write of writes) await expect.poll(() => write().then(() => 'acknowledged')).toBe('acknowledged');
   expect(replica.cli('hget', host.store.keys.record('claims'), 'receipt 1')).toContain('a-thread');
+});
+
+test("a cluster's primary that has lost its replica is not blocked for it, while the others wait for theirs", async () => {
+  const servers = openServers();
+  onTestFinished(servers.stop);
+  const cluster = await servers.cluster();
+  const { as } = await startRouter(cluster);
+  const refunds = async () => {
+    for (let n = 0; n < 40; n++) expect((await as('shop').start(SMALL, { wait: 30 })).phase).toBe('done');
+  };
+  const primaries = cluster.nodes.filter((node) => node.isPrimary());
+  await cluster.nodes.find((node) => !node.isPrimary()).kill();
+  await refunds();
+
+  const asked = await Promise.all(
+    primaries.map(async ({ address }) => {
+      const [client, counts] = [openClient(`redis://${address}`, PATIENT), new Set()];
+      const monitor = await client.monitor();
+      onTestFinished(() => monitor.disconnect() ?? client.disconnect());
+      monitor.on('monitor', (_, [command, count]) => command === 'wait' && counts.add(count));
+      return counts;
+    }),
+  );
+  await refunds();
+  expect(asked).toEqual(primaries.map((node) => new Set([node.hasReplica() ? '1' : '0'])));
 });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, Refusal } from '@outerloop/core';
-import { Cluster, Redis, type RedisOptions, ReplyError } from 'ioredis';
+import { Cluster, Command, Redis, type RedisOptions, ReplyError } from 'ioredis';
 import { parseAddress } from './address.ts';
 import { SCRIPTS } from './scripts.ts';
 
@@ -74,6 +74,10 @@ export const isReply = (error: unknown): boolean => error instanceof ReplyError;
 
 export const nodesOf = (client: Client, role: 'master' | 'all'): Redis[] =>
   client instanceof Cluster ? client.nodes(role) : [client];
+
+/** The address of the cluster's node that this client sends a key to. Without a cluster there is nothing to tell apart. */
+export const primaryOf = (client: Client, key: string): string =>
+  (client instanceof Cluster && client.slots[new Command('get', [key]).getSlot()]?.[0]) || '';
 
 export const infoField = (info: string, name: string): string | undefined =>
   new RegExp(`^${name}:(.*?)\\r?$`, 'm').exec(info)?.[1];

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, unavailable } from './connection.ts';
+import { type Client, primaryOf, unavailable } from './connection.ts';
 import { onlineReplicas, type Vitals } from './vitals.ts';
 
 const WAIT_MS = 1_000;
@@ -34,7 +34,8 @@ export interface Written {
 /** Waits for replicas. A WAIT blocks its connection, so writes that are ready together share one: on a cluster, by slot. */
 export class Replicas {
   readonly #gathering = new Map<string, { writes: Written[]; found: Promise<number[]> }>();
-  #lastOnline = 1;
+  /** By primary: waiting on one for the replicas of another would block its connection until the time is up. */
+  readonly #lastOnline = new Map<string, number>();
 
   /** `required`: how many must have a write. Nothing: all that are online. */
   constructor(
@@ -66,12 +67,14 @@ export class Replicas {
 
   async #wait(writes: Written[]): Promise<number[]> {
     const keys = writes.map(({ key }) => key);
+    const key = keys[0] as string;
     const args = writes.flatMap(({ at = '', text }) => [at, text]);
     let trouble: unknown;
     for (let tries = 1; tries <= TRIES; tries++) {
+      const primary = primaryOf(this.client, key);
       const pipeline = this.client.pipeline().eval(TOUCH, keys.length, ...keys, ...args);
       const replies = await pipeline
-        .wait(this.required ?? this.#lastOnline, WAIT_MS)
+        .wait(this.required ?? this.#lastOnline.get(primary) ?? 1, WAIT_MS)
         .info('replication')
         .exec()
         .catch(unavailable);
@@ -79,11 +82,12 @@ export class Replicas {
       trouble = replies?.find(([error]) => error)?.[0];
       if (trouble) {
         // A pipeline follows no redirection, so a plain command learns where the slot is now.
-        await Promise.all([this.client.exists(keys[0] as string).catch(unavailable), sleep(50 * tries)]);
+        await Promise.all([this.client.exists(key).catch(unavailable), sleep(50 * tries)]);
         continue;
       }
-      this.#lastOnline = onlineReplicas(info);
-      const needed = this.required ?? this.#lastOnline;
+      const online = onlineReplicas(info);
+      this.#lastOnline.set(primary, online);
+      const needed = this.required ?? online;
       if (confirmed >= needed) return found;
       trouble = `${confirmed} of ${needed} replicas have the write`;
     }
