@@ -13,6 +13,7 @@ import { Undeliverable } from '@outerloop/sdk';
 import { ownerRole } from '../contacts.ts';
 import type { Notifier } from '../context.ts';
 import type { Miss } from '../wording/news.ts';
+import { delayOf, dismissIfCaughtUp, REPORT_AFTER_MS } from './delays.ts';
 import type { Digests } from './digests.ts';
 import { requestKey } from './ledger.ts';
 import { letterOf, type Owed, Post } from './owed.ts';
@@ -22,8 +23,6 @@ type Route = Owed['routes'][number];
 
 /** After failing this long on one channel, a message also tries the person's next. */
 const PATIENCE_MS = MINUTE_MS;
-/** A request that has been failing this long is reported. Greylisting passes sooner. */
-const REPORT_AFTER_MS = 10 * MINUTE_MS;
 /** A request is tried for as long as it is open, and any other message this long. */
 const GIVE_UP_MS = 3 * DAY_MS;
 
@@ -41,6 +40,8 @@ export function follower(notifier: Notifier, digests: Digests): Follower {
       (await turn.pass(current(), (post) => turn.delays(post)))
     );
     const post = current();
+    await turn.recordDelays(post);
+    await dismissIfCaughtUp(notifier, following.thread);
     const request = openRequest(following.thread);
     if (request) await checkOn(notifier, post, request);
     return { lookAgainAt: turn.retryAt };
@@ -78,9 +79,9 @@ class Turn {
     readonly following: Following,
   ) {}
 
-  /** Resolves to true if something failed for good. */
+  /** Resolves to true if something failed for good, or a reader's channel turned out to be down. */
   async pass(post: Post, lettersOf: (post: Post) => Owed[]): Promise<boolean> {
-    const before = this.#failures;
+    const before = this.#failures + this.#down.size;
     const byReader = new Map<string | undefined, Owed[]>();
     for (const owed of lettersOf(post)) byReader.set(owed.person, [...(byReader.get(owed.person) ?? []), owed]);
     const readers = await Promise.allSettled(
@@ -89,17 +90,30 @@ class Turn {
       }),
     );
     for (const reader of readers) if (reader.status === 'rejected') throw reader.reason;
-    return this.#failures > before;
+    return this.#failures + this.#down.size > before;
   }
 
-  /** Reports of those delays, on the channels that are set up. */
+  /** Reports of those delays, on the channels that are set up and have not just failed. */
   delays(post: Post): Owed[] {
     const request = openRequest(post.thread);
     if (!request) return [];
-    const isSetUp = ({ channel }: Route) => !this.notifier.carriers.get(channel)?.unconfigured;
-    return [...this.#delayed.values()]
-      .filter(({ to = '' }) => post.ledger.sent(requestKey(request, to)).length === 0)
-      .flatMap((miss) => post.reportsOf(request, miss, 'delayed', isSetUp));
+    const works = (route: Route) =>
+      !this.notifier.carriers.get(route.channel)?.unconfigured && !this.#down.has(lineOf(route));
+    return this.#missesOf(post, request).flatMap((miss) => post.reportsOf(request, miss, 'delayed', works));
+  }
+
+  async recordDelays(post: Post): Promise<void> {
+    const request = openRequest(post.thread);
+    if (!request) return;
+    for (const miss of this.#missesOf(post, request)) {
+      const key = requestKey(request, miss.to ?? '');
+      const delay = delayOf(key, miss);
+      if (![delay.key, `${key}:unsent`].some((each) => post.ledger.on(each, miss.channel))) await this.#record(delay);
+    }
+  }
+
+  #missesOf({ ledger }: Post, request: Request): Miss[] {
+    return [...this.#delayed.values()].filter(({ to = '' }) => ledger.sent(requestKey(request, to)).length === 0);
   }
 
   #noteDelay({ key, request, person: to }: Owed, channel: string, reason: string, at: number): void {
