@@ -1,4 +1,4 @@
-import { type Json, messageOf, Refusal } from '@outerloop/core';
+import { clip, describeIssues, type Json, messageOf, Refusal } from '@outerloop/core';
 import type { NewThread } from '@outerloop/runtime';
 import { HttpError } from '@outerloop/service';
 import { z } from 'zod';
@@ -67,6 +67,48 @@ export function checkData(field: string, value: unknown): void {
   }
 }
 
+const KINDS: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a JSON object',
+  record: 'a JSON object',
+};
+const UNITS: Record<string, string> = { string: 'characters', array: 'items' };
+
+/** Says what a field takes, where its schema has no words of its own. */
+const inPlainWords: z.core.$ZodErrorMap = (issue) => {
+  switch (issue.code) {
+    case 'invalid_type':
+      return issue.input === undefined ? 'is required' : `must be ${KINDS[issue.expected] ?? issue.expected}`;
+    case 'invalid_value':
+      return `must be ${issue.values.length > 1 ? 'one of ' : ''}${issue.values.join(', ')}`;
+    case 'too_big':
+      return UNITS[issue.origin]
+        ? `longer than the limit of ${issue.maximum} ${UNITS[issue.origin]}`
+        : `must be at most ${issue.maximum}`;
+    case 'too_small':
+      return UNITS[issue.origin] && issue.minimum === 1 ? 'is empty' : `must be at least ${issue.minimum}`;
+    case 'unrecognized_keys': {
+      const known = Object.keys((issue.inst as z.ZodObject).shape).join(', ');
+      return `${clip(issue.keys.map((key) => `"${key}"`).join(', '), 200)}: no such field. The fields are: ${known}.`;
+    }
+  }
+};
+
+/** Why a value does not fit. Options slow a parse down, so only what has failed is parsed with them. */
+export const faultsIn = (schema: z.ZodType, value: unknown): string =>
+  describeIssues(schema.safeParse(value, { error: inPlainWords }).error ?? { issues: [] });
+
+/** Checks what a caller sent. */
+export function check<T>(schema: z.ZodType<T>, value: unknown): T {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new Refusal('invalid', faultsIn(schema, value));
+}
+
 /** Clients in other languages write null for what they leave out. */
 export const optional = <T extends z.ZodType>(schema: T) => schema.nullish();
 
@@ -77,10 +119,7 @@ const file = z.strictObject({
 });
 
 export const messageSchema = z.strictObject({
-  text: z
-    .string({ error: ({ input }) => (input === undefined ? 'is required' : undefined) })
-    .regex(/\S/, 'is empty')
-    .describe(`At most ${LIMITS.textCharacters} characters.`),
+  text: z.string().regex(/\S/, 'is empty').describe(`At most ${LIMITS.textCharacters} characters.`),
   data: z.unknown().optional().describe(`Any JSON, up to ${LIMITS.dataBytes} bytes and ${LIMITS.depth} levels.`),
   files: optional(z.array(file).max(LIMITS.files, `more than the limit of ${LIMITS.files} files`)),
 });

@@ -1,7 +1,7 @@
 import { parseConfig } from '@outerloop/sdk';
 import { expect, onTestFinished, test } from 'vitest';
 import { startRedis } from '../../../test/support/redis.ts';
-import { SMALL, startRouter } from '../../../test/support/router.ts';
+import { LARGE, SMALL, startRouter } from '../../../test/support/router.ts';
 import { useRedis } from '../../../test/support/system.ts';
 
 const redis = useRedis();
@@ -20,8 +20,8 @@ test('each bad request is refused with its field and cause, and stores nothing',
     [400, /^body: must be a JSON object/, '["text"]'],
     [400, /^text: is required/, ''],
     [400, /^text: is empty/, json({ text: ' \n' })],
-    [400, /^text: .*expected string/, json({ text: 5 })],
-    [400, /"agnet"/, json({ text: 'x', agnet: 'refunds' })],
+    [400, /^text: must be text$/, json({ text: 5 })],
+    [400, /^"agnet": no such field. The fields are: text, data, files, agent, /, json({ text: 'x', agnet: 'refunds' })],
     [400, /^agent: there is no agent "nobody".*refunds/, json({ text: 'x', agent: 'nobody' })],
     [400, /^data: nested deeper than the limit of 64/, nested(65)],
     [400, /^data: nested deeper/, nested(200_000)],
@@ -48,6 +48,41 @@ test('each bad request is refused with its field and cause, and stores nothing',
     expect(await response.json()).toMatchObject({ status, detail: expect.stringMatching(detail) });
   }
   expect((await as('admin').threads()).threads).toEqual([]);
+});
+
+test('a wrong value is told what the field takes', async () => {
+  const { url } = await startRouter(redis);
+  const headers = { ...HEADERS, authorization: 'Bearer token-of-admin' };
+  for (const [path, detail, body] of [
+    [
+      'threads?phase=open',
+      'phase: must be one of planning, acting, observing, waiting, done, failed, cancelled, active',
+    ],
+    ['threads?limit=all', 'limit: must be a number'],
+    ['threads?limit=1.5', 'limit: must be a whole number'],
+    ['threads?limit=0', 'limit: must be at least 1'],
+    ['threads?limit=201', 'limit: must be at most 200'],
+    ['requests?page=2', '"page": no such field. The fields are: limit, cursor.'],
+    ['audit?format=xlsx', 'format: must be one of jsonl, csv'],
+    ['agents/refunds/metrics?range=1y', 'range: must be one of 24h, 7d, 30d'],
+    ['attention', 'action: must be one of retry, cancel, dismiss; threads: is empty', { action: 'x', threads: [] }],
+    ['attention', 'threads: must be a list', { action: 'retry', threads: 'a' }],
+    ['threads', 'agent: longer than the limit of 64 characters', { text: 'x', agent: 'a'.repeat(65) }],
+    ['threads', 'files.0.content: is required', { text: 'x', files: [{ name: 'a' }] }],
+  ]) {
+    const response = await fetch(`${url}/v1/${path}`, { headers, ...(body && { method: 'POST', body: json(body) }) });
+    expect(await response.json()).toMatchObject({ status: 400, detail });
+  }
+});
+
+test('an unknown decision is told those that this request takes, and only if the request is theirs', async () => {
+  const { as, ran } = await startRouter(redis);
+  const [{ id }] = (await as('shop').start(LARGE, { wait: 20 })).requests;
+  const message = 'decision: this request takes one of approve, reject, edit.';
+  for (const decision of ['yes', 'Approve', '', 'happened', undefined])
+    await expect(as('lead').answer(id, { decision })).rejects.toMatchObject({ status: 400, message });
+  await expect(as('clerk').answer(id, { decision: 'yes' })).rejects.toMatchObject({ status: 403 });
+  expect(ran).toEqual([]);
 });
 
 test('what users really bring is within the limits', async () => {

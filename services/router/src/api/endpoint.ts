@@ -2,7 +2,7 @@ import { Refusal } from '@outerloop/core';
 import { HttpError } from '@outerloop/service';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { keySchema, parseJson } from '../input.ts';
+import { check, keySchema, parseJson } from '../input.ts';
 import type { Authenticate, Caller } from './callers.ts';
 import type { ResponseName } from './responses.ts';
 
@@ -106,8 +106,8 @@ export function mount(http: FastifyInstance, authenticate: Authenticate, endpoin
       handle({
         caller: (request as Authenticated).caller,
         params: request.params as never,
-        query: query?.parse(request.query),
-        body: body?.parse(objectIn(request)),
+        query: query && check(query, request.query),
+        body: body && check(body, objectIn(request)),
         key: keyed ? keyOf(request) : undefined,
         request,
         reply,

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { publicEvents, Refusal, type Thread } from '@outerloop/core';
 import type { Host } from '@outerloop/service';
 import { z } from 'zod';
+import { check } from '../input.ts';
 import type { Access } from './access.ts';
 import { type Endpoint, endpoint } from './endpoint.ts';
 
@@ -66,7 +67,7 @@ export function historyEndpoints(host: Host, access: Access): Endpoint[] {
       query: afterQuery,
       returns: 'stream',
       async handle({ caller, params, query, request, reply }) {
-        const after = resumeHeader.parse(request.headers)['last-event-id'] ?? query.after;
+        const after = check(resumeHeader, request.headers)['last-event-id'] ?? query.after;
         const gone = new AbortController();
         reply.raw.once('close', () => gone.abort());
         const thread = await access.thread(caller, params.id);

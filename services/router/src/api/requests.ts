@@ -1,4 +1,5 @@
 import {
+  type Answer,
   answerSchema,
   findAction,
   findRequest,
@@ -21,6 +22,11 @@ import { listing, pageFields, pageOf } from './pages.ts';
 import { viewOf, viewOfRequest } from './views.ts';
 
 const noSuchRequest = (id: string) => new Refusal('not_found', `There is no request ${id.slice(0, 64)}.`);
+
+/** Any word passes as a decision here, so that its refusal can name those that this request takes. */
+const answerBody = answerSchema.extend({
+  decision: z.string().optional().meta({ enum: answerSchema.shape.decision.unwrap().options }),
+});
 
 /** The call whose outcome is in doubt. */
 function callOf(thread: Thread, { kind, actionId }: Request) {
@@ -58,14 +64,14 @@ export function requestEndpoints(host: Host, access: Access): Endpoint[] {
       path: '/v1/requests/:id/answer',
       summary: 'Answer a request, as a person',
       query: waitQuery,
-      body: answerSchema,
+      body: answerBody,
       returns: 'Thread',
       async handle({ caller: { principal, channel, proof }, params, query, body }) {
         if (principal.kind !== 'person') throw new Refusal('forbidden', 'Only a person may answer a request.');
         if (!isThreadId(threadIdOf(params.id))) throw noSuchRequest(params.id);
         checkData('input', body.input);
         const from = { person: principal.id, channel, proof };
-        return viewOf(host, await host.runtime.answer(params.id, from, body, waitOf(query)));
+        return viewOf(host, await host.runtime.answer(params.id, from, body as Answer, waitOf(query)));
       },
     }),
     endpoint({

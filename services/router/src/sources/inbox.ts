@@ -1,10 +1,10 @@
-import { clip, describeIssues, Refusal } from '@outerloop/core';
+import { clip, Refusal } from '@outerloop/core';
 import { PATIENT } from '@outerloop/event-store';
 import { backoffMs, sleep, tellOnce } from '@outerloop/runtime';
 import { type Host, HttpError } from '@outerloop/service';
 import { DelayedError, type Job, type JobJson, UnrecoverableError, Worker } from 'bullmq';
 import { z } from 'zod';
-import { keySchema, optional, startSchema } from '../input.ts';
+import { faultsIn, keySchema, optional, startSchema } from '../input.ts';
 import { RateExceeded } from '../rates.ts';
 import { startFor } from '../start.ts';
 
@@ -53,7 +53,7 @@ export async function openInbox(host: Host): Promise<() => Promise<void>> {
 
   async function take(job: Job, token?: string): Promise<{ threadId: string }> {
     const parsed = jobSchema.safeParse(job.data);
-    if (parsed.error) throw new UnrecoverableError(describeIssues(parsed.error));
+    if (parsed.error) throw new UnrecoverableError(faultsIn(jobSchema, job.data));
     const { idempotencyKey, traceparent } = parsed.data;
     const key = String(idempotencyKey ?? `job\n${job.id}\n${job.timestamp}`);
     for (let tries = 1; tries === 1 || !closed; tries++) {

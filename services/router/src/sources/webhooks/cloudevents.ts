@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { Json } from '@outerloop/core';
 import { z } from 'zod';
+import { check } from '../../input.ts';
 import { type Delivery, jsonIn, objectIn, type Sender, sharedToken } from './sender.ts';
 
 const MOST_IN_A_BATCH = 1_000;
@@ -22,13 +23,13 @@ const dataOf = (bytes: Buffer, type: string | null | undefined) =>
 function eventsIn({ headers, body }: Delivery): z.infer<typeof eventSchema>[] {
   const type = headers['content-type']?.toLowerCase();
   if (type?.startsWith('application/cloudevents-batch')) {
-    return z.array(eventSchema).max(MOST_IN_A_BATCH).parse(jsonIn(body));
+    return check(z.array(eventSchema).max(MOST_IN_A_BATCH), jsonIn(body));
   }
-  if (type?.startsWith('application/cloudevents')) return [eventSchema.parse(objectIn(body))];
+  if (type?.startsWith('application/cloudevents')) return [check(eventSchema, objectIn(body))];
   const attributes = Object.entries(headers)
     .filter(([name]) => name.startsWith('ce-'))
     .map(([name, value = '']) => [name.slice(3), percentDecode(value)]);
-  return [{ ...eventSchema.parse(Object.fromEntries(attributes)), datacontenttype: type, data: dataOf(body, type) }];
+  return [{ ...check(eventSchema, Object.fromEntries(attributes)), datacontenttype: type, data: dataOf(body, type) }];
 }
 
 export const cloudevents: Sender = {

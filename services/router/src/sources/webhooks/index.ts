@@ -1,5 +1,6 @@
 import { messageOf, Refusal } from '@outerloop/core';
 import { type Host, HttpError } from '@outerloop/service';
+import { check } from '../../input.ts';
 import { RateExceeded } from '../../rates.ts';
 import { report } from '../configured.ts';
 import { notificationSchema } from './alerts.ts';
@@ -22,7 +23,7 @@ function senderOf(host: Host, hook: Hook) {
     return { verify, take: async (delivery: Delivery) => receive(host, hook, read(delivery)) };
   }
   const take = alertReceiver(host, hook);
-  return { verify: sharedToken, take: async ({ body }: Delivery) => take(notificationSchema.parse(objectIn(body))) };
+  return { verify: sharedToken, take: async ({ body }: Delivery) => take(check(notificationSchema, objectIn(body))) };
 }
 
 function receiverOf(host: Host, hook: Hook): Receiver {

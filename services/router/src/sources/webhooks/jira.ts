@@ -1,6 +1,7 @@
 import { sha256 } from '@outerloop/event-store';
 import { adfToText } from '@outerloop/integrations';
 import { z } from 'zod';
+import { check } from '../../input.ts';
 import { hubSignature, objectIn, paragraphs, type Sender } from './sender.ts';
 
 /** Ends each result. A webhook need not carry a comment's properties, so the mark is in the text. */
@@ -13,7 +14,7 @@ export const jira: Sender = {
   verify: hubSignature('X-Hub-Signature'),
   read({ headers, body: raw }) {
     const payload = objectIn(raw);
-    const { webhookEvent: type } = eventSchema.parse(payload);
+    const { webhookEvent: type } = check(eventSchema, payload);
     const { issue, user } = payload;
     const { summary: title, description, reporter, labels } = issue?.fields ?? {};
     const comment = payload.comment && adfToText(payload.comment.body);
