@@ -42,3 +42,16 @@ export const BARRED = {
   excluded: 'The policy bars you from deciding this.',
   ownRequest: 'You asked for this, so someone else must decide.',
 };
+
+/** Why nobody can answer a request, and what to do. */
+export const STUCK = {
+  noSuchPerson: (person: string | undefined) => `"${person}" is not among the config's people. Add them, or cancel.`,
+  noHolder: (role: string) =>
+    `Nobody holds the role "${role}". Give it to someone in the config, or cancel and correct its name.`,
+  tooFew: 'Too few people may answer this.',
+  belowQuorum: (quorum: number | string, role: string, holders: number | string) =>
+    `It needs ${quorum} with the role "${role}", and the config has ${holders}.`,
+  ownRequest: 'A requester may not approve.',
+  excluded: 'The policy excludes someone who holds the role.',
+  addHolders: 'Give the role to more people in the config, or cancel.',
+};

@@ -1,5 +1,5 @@
 // The runtime's sentences in Chinese, as `@outerloop/core/zh`. A browser loads this, so it imports no library.
-import { BARRED, LABEL, SAY } from './sentences.ts';
+import { BARRED, LABEL, SAY, STUCK } from './sentences.ts';
 import type { Outcome } from './thread.ts';
 import { translator } from './translate.ts';
 
@@ -12,7 +12,7 @@ export const outcome: Record<Outcome, string> = {
   unknown: '结果未知',
 };
 
-export const system = translator(SAY, {
+export const say: typeof SAY = {
   didThisHappen: (what) => `此操作是否已发生？${what}`,
   outcomeUnknown: '操作已发起，但结果未知。',
   workerStopped: '工作进程在得到结果前已停止。',
@@ -40,7 +40,9 @@ export const system = translator(SAY, {
   pinsChanged: '批准之后，参数所指的对象已改变。',
   newRule: '已批准的操作现在受到一条规则的限制。',
   approvalLapsed: '此前的批准已不符合策略或角色的要求。',
-});
+};
+
+export const system = translator(SAY, say);
 
 const labels: typeof LABEL = { tryAgain: '重试', stop: '停止', noneOfThese: '都不是' };
 const byLabel = new Map(Object.entries(LABEL).map(([name, label]) => [label, labels[name as keyof typeof LABEL]]));
@@ -52,4 +54,14 @@ export const barred = translator(BARRED, {
   wrongPerson: (person) => `此请求应由 ${person} 答复。`,
   excluded: '策略不允许您对此作出决定。',
   ownRequest: '这是您发起的，须由他人决定。',
+});
+
+export const stuck = translator(STUCK, {
+  noSuchPerson: (person) => `配置的人员中没有“${person}”。请添加此人，或取消任务。`,
+  noHolder: (role) => `没有人拥有“${role}”角色。请在配置中把它授予某人，或取消任务并更正角色名。`,
+  tooFew: '有权答复的人数不足。',
+  belowQuorum: (quorum, role, holders) => `需要 ${quorum} 位“${role}”角色的人员，配置中只有 ${holders} 位。`,
+  ownRequest: '发起人不能批准自己的请求。',
+  excluded: '策略排除了拥有该角色的部分人员。',
+  addHolders: '请在配置中把该角色授予更多人，或取消任务。',
 });
