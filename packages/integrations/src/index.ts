@@ -1,6 +1,7 @@
 export * from './agent-options.ts';
 export * from './command.ts';
 export * from './deploy-log.ts';
+export * from './durations.ts';
 export * from './folder.ts';
 export * from './git.ts';
 export * from './github.ts';

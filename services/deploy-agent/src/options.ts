@@ -1,8 +1,6 @@
-import { commandSchema, githubSchema } from '@outerloop/integrations';
+import { commandSchema, githubSchema, MINUTE_MS } from '@outerloop/integrations';
 import { describeIssues, z } from '@outerloop/sdk';
 import { freezeSchema } from './freezes.ts';
-
-const MINUTE_MS = 60_000;
 
 const name = z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u, 'must be letters, digits or ._-');
 const role = z.string().min(1);

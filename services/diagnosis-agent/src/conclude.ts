@@ -1,10 +1,9 @@
-import { inLanguageOf, resultOf } from '@outerloop/integrations';
+import { inLanguageOf, MINUTE_MS, resultOf } from '@outerloop/integrations';
 import { type AgentState, clip } from '@outerloop/sdk';
 import { type Deploy, runningDeploy } from './deploys.ts';
 import { evidenceOf, quote } from './evidence.ts';
 import type { Finding, LogComparison } from './logs/compare.ts';
 import { alertIn, asksForRollback, asksForTicket } from './request.ts';
-import { MINUTE_MS } from './time.ts';
 import type { Health } from './tools/check-health.ts';
 import type { Runbook } from './tools/find-runbook.ts';
 import type { Lookup } from './tools/look-up-service.ts';

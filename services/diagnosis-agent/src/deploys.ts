@@ -1,9 +1,9 @@
-import { readDeployLog } from '@outerloop/integrations';
+import { DAY_MS, MINUTE_MS, readDeployLog } from '@outerloop/integrations';
 import type { ToolContext } from '@outerloop/sdk';
 import type { Service } from './options.ts';
-import { HOUR_MS, iso, MINUTE_MS } from './time.ts';
+import { iso } from './time.ts';
 
-const LOOK_BACK_MS = 7 * 24 * HOUR_MS;
+const LOOK_BACK_MS = 7 * DAY_MS;
 const MOST = 5;
 
 export interface Deploy {
@@ -58,7 +58,7 @@ export async function recentDeploys(
 /** A deploy within a day is the first suspect, so logs and metrics are compared before and after it. */
 export function recentDeployTime({ deploys, now }: { deploys?: Deploy[]; now?: string }): string | undefined {
   const at = runningDeploy(deploys)?.at;
-  return at && Date.parse(now ?? at) - Date.parse(at) < 24 * HOUR_MS ? at : undefined;
+  return at && Date.parse(now ?? at) - Date.parse(at) < DAY_MS ? at : undefined;
 }
 
 /** The deploy or rollback that put the running version there. */

@@ -1,9 +1,8 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '@outerloop/integrations';
 import { ToolFailed, z } from '@outerloop/sdk';
 import type { Period } from './logs/tally.ts';
 
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-const UNITS_MS = { s: 1_000, m: MINUTE_MS, h: HOUR_MS, d: 24 * HOUR_MS };
+const UNITS_MS = { s: 1_000, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS };
 const AGO = /^(\d{1,4}(?:\.\d+)?)([smhd])$/;
 
 /** To the second, in UTC. */

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readlink, rm, stat, symlink } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { DAY_MS } from '@outerloop/integrations';
 import { DidNotRun, type Json, messageOf } from '@outerloop/sdk';
 
-const KEEP_MS = 30 * 86_400_000;
+const KEEP_MS = 30 * DAY_MS;
 
 export type JobState =
   | { state: 'running'; ref?: Json }

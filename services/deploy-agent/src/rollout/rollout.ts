@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MINUTE_MS } from '@outerloop/integrations';
 import {
   clip,
   DidNotRun,
@@ -25,7 +26,6 @@ import { workflowJob } from './workflow-job.ts';
 
 /** A rollout that ends this soon is seen through at once. A longer one waits, and holds no worker. */
 const BRIEF_MS = 3_000;
-const MINUTE_MS = 60_000;
 /** How long a job may leave no trace: GitHub lists a run late, and another machine's command cannot be seen at all. */
 const UNSEEN_MS = 3 * MINUTE_MS;
 

@@ -1,5 +1,6 @@
+import { MINUTE_MS } from '@outerloop/integrations';
 import { clip } from '@outerloop/sdk';
-import { iso, MINUTE_MS } from '../time.ts';
+import { iso } from '../time.ts';
 import type { Level } from './entry.ts';
 import type { Pattern } from './patterns.ts';
 import type { Tally } from './tally.ts';

@@ -1,4 +1,5 @@
-const HOUR_MS = 3_600_000;
+import { HOUR_MS } from '@outerloop/integrations';
+
 const MONTHS = 'JanFebMarAprMayJunJulAugSepOctNovDec';
 const MONTH = `(${MONTHS.match(/.../g)?.join('|')})`;
 /** Only names with one meaning. CST and IST have several, so they are read in the configured zone. */

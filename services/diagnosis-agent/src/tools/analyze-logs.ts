@@ -1,11 +1,11 @@
-import { httpClient, insidersOnly } from '@outerloop/integrations';
+import { httpClient, insidersOnly, MINUTE_MS } from '@outerloop/integrations';
 import { defineTool, messageOf, ToolFailed, z } from '@outerloop/sdk';
 import { compare } from '../logs/compare.ts';
 import { scanFiles } from '../logs/files.ts';
 import { scanLoki } from '../logs/loki.ts';
 import { Tally } from '../logs/tally.ts';
 import type { Settings } from '../options.ts';
-import { MINUTE_MS, periodFields } from '../time.ts';
+import { periodFields } from '../time.ts';
 import { findService, periodFor, targetFields } from './target.ts';
 
 export function analyzeLogs(settings: Settings) {

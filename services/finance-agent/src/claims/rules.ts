@@ -1,8 +1,8 @@
 import type { Say } from '@outerloop/integrations';
+import { DAY_MS } from '@outerloop/integrations';
 import { formatMoney } from '../money.ts';
 import { limitIn, type Options } from '../options.ts';
 import type { Finding, Line } from '../reading/claim.ts';
-import { DAY_MS } from '../reading/dates.ts';
 import { quote } from '../reading/figures.ts';
 import { byName, fold, memoize } from '../reading/text.ts';
 

@@ -1,3 +1,4 @@
+import { DAY_MS } from '@outerloop/integrations';
 import { type Cell, fold } from './text.ts';
 
 export type DateOrder = 'day-first' | 'month-first';
@@ -8,7 +9,6 @@ export interface Day extends Partial<Record<DateOrder, string>> {
   yearless?: boolean;
 }
 
-export const DAY_MS = 86_400_000;
 const LONGEST = 60;
 /** Spreadsheets count days from here. */
 const SERIAL_ZERO = Date.UTC(1899, 11, 30);

@@ -1,4 +1,4 @@
-import { inLanguageOf } from '@outerloop/integrations';
+import { DAY_MS, inLanguageOf } from '@outerloop/integrations';
 import { defineTool, type Json, z } from '@outerloop/sdk';
 import { formatMoney, type Money } from '../money.ts';
 import { currencySchema, type Options } from '../options.ts';
@@ -32,7 +32,7 @@ export const paymentLinkTool = (options: Options) =>
       stripe(options.stripe);
       const money = exactMoney(amount, currency);
       toStripe(money);
-      const since = new Date(startedAt.getTime() - 30 * 86_400_000);
+      const since = new Date(startedAt.getTime() - 30 * DAY_MS);
       const earlier = await history({ tool: 'create_payment_link', keys: [formatMoney(money)], since, limit: 5 });
       const alike = earlier.flatMap(({ result, at }) =>
         result?.url ? [`${at.toISOString().slice(0, 10)}: ${result.summary}`] : [],

@@ -110,18 +110,16 @@ export class Digests {
   async #arrived(request: Request, to: string): Promise<void> {
     const key = requestKey(request, to);
     const thread = await this.notifier.runtime.threads.update(threadIdOf(request.id), (latest) =>
-      new Ledger(latest)
-        .failed(`${key}:delayed`)
-        .map(
-          ({ channel }): Draft => ({
-            type: 'notification_sent',
-            actor: 'notifier',
-            key,
-            channel,
-            to,
-            ref: { digest: true },
-          }),
-        ),
+      new Ledger(latest).failed(`${key}:delayed`).map(
+        ({ channel }): Draft => ({
+          type: 'notification_sent',
+          actor: 'notifier',
+          key,
+          channel,
+          to,
+          ref: { digest: true },
+        }),
+      ),
     );
     await dismissIfCaughtUp(this.notifier, thread);
   }

@@ -1,4 +1,4 @@
-import { actorOf, openRequest, Refusal } from '@outerloop/core';
+import { actorOf, DAY_MS, openRequest, Refusal } from '@outerloop/core';
 import { type Host, HttpError } from '@outerloop/service';
 import { z } from 'zod';
 import type { Access } from '../api/access.ts';
@@ -6,7 +6,7 @@ import type { Caller } from '../api/callers.ts';
 import { type Endpoint, endpoint } from '../api/endpoint.ts';
 import { spendRateOf } from '../rates.ts';
 
-const RETRIED_MS = 30 * 86_400_000;
+const RETRIED_MS = 30 * DAY_MS;
 
 const dealing = z.strictObject({
   action: z.enum(['retry', 'cancel', 'dismiss']),

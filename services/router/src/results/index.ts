@@ -1,12 +1,12 @@
-import { clip, messageOf, type Thread } from '@outerloop/core';
+import { clip, DAY_MS, HOUR_MS, messageOf, type Thread } from '@outerloop/core';
 import { CALLBACKS, type Following, ownerOf, tellOnce } from '@outerloop/runtime';
 import { DidNotRun, ToolFailed } from '@outerloop/sdk';
 import type { Host } from '@outerloop/service';
 import { sendCallback } from './callback.ts';
 
-const GIVE_UP_AFTER_MS = 3 * 86_400_000;
+const GIVE_UP_AFTER_MS = 3 * DAY_MS;
 const TELL_OWNER_AFTER_MS = 600_000;
-const LONGEST_BACKOFF_MS = 3_600_000;
+const LONGEST_BACKOFF_MS = HOUR_MS;
 
 /** Takes each ended thread's result back to a callback or an issue. The log says what has been delivered. */
 export function deliverResults({ config, runtime, store, log }: Host): Promise<void> {

@@ -1,3 +1,4 @@
+import { DAY_MS } from '@outerloop/core';
 import { sha256 } from '@outerloop/event-store';
 import { threadIdFor } from '@outerloop/runtime';
 import type { Host } from '@outerloop/service';
@@ -8,7 +9,7 @@ import { type Alert, episodeOf, happeningOf, type Notification } from './alerts.
 import { type Hook, type Received, startWork, workFor } from './work.ts';
 
 const NEW_THREADS = { calls: 10, perMs: 300_000 };
-const REMEMBERED_MS = 30 * 86_400_000;
+const REMEMBERED_MS = 30 * DAY_MS;
 /** Further alerts still belong to a storm's thread, but would only drown its agent. */
 const MOST_MESSAGES = 200;
 
