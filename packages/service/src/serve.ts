@@ -1,3 +1,4 @@
+import { requireArchive } from '@outerloop/archive';
 import { Refusal } from '@outerloop/core';
 import { within } from '@outerloop/runtime';
 import type { Agent } from '@outerloop/sdk';
@@ -130,6 +131,7 @@ export async function serve({ services, dev = false, signal, ...options }: Serve
     });
     await host.connect(signal);
     await host.persist(() => requireDurableRedis(host), signal);
+    await host.persist(() => requireArchive(host.store), signal);
     for (const service of running) await host.persist(async () => service.start?.(), signal);
     await runtime.announce();
     state = 'up';

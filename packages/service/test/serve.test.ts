@@ -1,7 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../../test/support/ports.ts';
 import { startRedis } from '../../../test/support/redis.ts';
+import { makeFolder } from '../../../test/support/repository.ts';
 import { startSystem, useRedis } from '../../../test/support/system.ts';
+import { refundsSystem } from '../../archive/test/stories.ts';
 import { openClient, PATIENT } from '../../event-store/src/index.ts';
 
 const redis = useRedis();
@@ -88,4 +90,11 @@ test('a client that sends too large a body hears why, however much it still has 
   const response = await fetch(`${url}/upload`, request);
   expect([response.status, response.headers.get('connection') === 'close']).toEqual([413, false]);
   expect((await response.json()).detail).toContain('1048576 bytes');
+});
+
+test('a system that has had an archive does not start without it', async () => {
+  const { refund, archive, config } = await refundsSystem(redis, { archive: { to: makeFolder() } });
+  await refund('1', 10);
+  await archive();
+  await expect(startSystem(redis, { config: { prefix: config.prefix } })).rejects.toThrow('the config names none');
 });
