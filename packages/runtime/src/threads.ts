@@ -13,7 +13,7 @@ import {
 } from '@outerloop/core';
 import { isReachable } from '@outerloop/sdk';
 import { Journal, type Outlet } from './journal.ts';
-import { Lanes } from './lanes.ts';
+import { Lanes, type Place } from './lanes.ts';
 import type { AppendListener, Setup } from './setup.ts';
 import { within } from './time.ts';
 import { type Watcher, Watchers } from './watchers.ts';
@@ -63,8 +63,10 @@ export class Threads {
 
   /** Resolves to nothing if a thread with this id exists. `isFresh`: the id is random, so none does. */
   async create(id: string, events: Event[], wait?: Wait, isFresh = false): Promise<Thread | undefined> {
-    const journal = () => new Journal(this.#outlet, fold(id, events), 0);
-    return (isFresh && wait?.waitMs && (await this.#runAhead(journal(), wait))) || this.#commit(journal(), wait);
+    const commit = (mayRunAhead: boolean) =>
+      this.#commit(new Journal(this.#outlet, fold(id, events), 0), mayRunAhead, wait);
+    // No other thread has a fresh id, so only the stop switch can have refused it, for an effect that shared the write.
+    return (isFresh && (await commit(true))) || commit(false);
   }
 
   /** Appends what `decide` makes of the thread. If someone else writes first, it is asked again. */
@@ -80,19 +82,18 @@ export class Threads {
       }
       if (drafts.length === 0) return this.untilAtRest(journal.thread, wait);
       for (const draft of drafts) journal.record(draft);
-      const ahead =
-        tries === 1 && wait?.waitMs && startsApprovedEffect(journal.thread) && this.#runAhead(journal, wait);
-      const thread = await (ahead || this.#commit(journal, wait));
+      const thread = await this.#commit(journal, tries === 1 && startsApprovedEffect(journal.thread), wait);
       if (thread) return thread;
     }
   }
 
-  /** Saves, and runs the thread at once if this process has a place for it. */
-  async #commit(journal: Journal, wait: Wait = {}): Promise<Thread | undefined> {
+  /** Saves, and runs the thread at once if this process has a place for it. Resolves to nothing if nothing was stored. */
+  async #commit(journal: Journal, mayRunAhead: boolean, wait: Wait = {}): Promise<Thread | undefined> {
     const { thread } = journal;
     const hasWork = nextStep(thread, this.setup.store.now()).do !== 'rest';
     const place = hasWork ? this.lanes.reserve(laneOf(thread)) : undefined;
     if (!place) return this.#commitForOthers(journal, wait);
+    if (mayRunAhead && wait.waitMs && thread.agent) return this.#runAhead(place, journal, wait);
     const outcome = await journal.save({ lease: { ...place.lease, mode: 'take' } }).catch((error) => {
       place.giveUp();
       throw error;
@@ -106,12 +107,9 @@ export class Threads {
 
   /**
    * For a caller who waits anyway: lets the new events share a write with the steps that follow them, such as a yes with
-   * its effect's start. Gives nothing if this process has no place, and resolves to nothing if nothing was stored.
+   * its effect's start.
    */
-  #runAhead(journal: Journal, wait: Wait): Promise<Thread | undefined> | undefined {
-    const { agent } = journal.thread;
-    const place = agent && this.lanes.reserve(agent);
-    if (!place) return;
+  #runAhead(place: Place, journal: Journal, wait: Wait): Promise<Thread | undefined> {
     let turn: Promise<Thread | undefined>;
     const stored = new Promise<boolean>((opening) => {
       turn = place.run(journal, opening);
