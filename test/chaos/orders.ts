@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { threadIdOf } from '@outerloop/core';
 import { Queue } from 'bullmq';
 import { createTransport } from 'nodemailer';
 import { onTestFinished } from 'vitest';
@@ -92,10 +93,22 @@ export function openDriver({ fleet, redis, client, bank, mail, random, signal })
     return job.returnvalue.threadId;
   }
 
+  /** A request that a failover took back is never mailed, and gets the 404 that an answer by API would. */
+  async function letterOf(request, person) {
+    for (let tries = 1; ; tries++) {
+      const letter = await mail.read(request.id, `${person}@example.com`);
+      if (letter) return letter;
+      await pause(tries);
+      const events = await eventsOf(threadIdOf(request.id));
+      if (!events.some(({ requestId }) => requestId === request.id))
+        throw Object.assign(new Error(`Request ${request.id} has left the log.`), { status: 404 });
+    }
+  }
+
   async function answer(order, request, person, body) {
     if (body.decision === 'approve') order.yeses.push({ person, requestId: request.id, cents: request.input.cents });
     if (order.byMail && request.kind === 'approval') {
-      const letter = await persist(() => mail.read(request.id, `${person}@example.com`));
+      const letter = await letterOf(request, person);
       await persist(() => random.pick(relays).sendMail(replyTo(letter, body.decision)));
     } else if (
       !(await call(person, `/v1/requests/${request.id}/answer?wait=${random.pick([0, 0.1])}`, { body, allow: [409] }))
