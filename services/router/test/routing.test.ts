@@ -129,3 +129,9 @@ describe('with a model', () => {
     await expect.poll(() => client.thread(thread.id)).toMatchObject({ agent: 'refunds', phase: 'done' });
   });
 });
+
+test('the question about a Chinese request is in Chinese', async () => {
+  const { as } = await startRouter(redis, { agents: [echoAgent('one'), echoAgent('two')] });
+  const [{ title, choices }] = (await as('lead').start({ text: '帮个忙' }, { wait: 20 })).requests;
+  expect([title, choices.at(-1).label]).toEqual(['“帮个忙”应该交给哪个智能体？', '都不是']);
+});

@@ -1,4 +1,5 @@
 import { clip, isChinese, LABEL, messageOf, SAY, type Thread } from '@outerloop/core';
+import * as zh from '@outerloop/core/zh';
 import { openModel } from '@outerloop/model';
 import type { AgentInfo, Routing } from '@outerloop/runtime';
 import type { Rule } from '@outerloop/sdk';
@@ -32,13 +33,13 @@ function question(thread: Thread, agents: AgentInfo[], { ranked }: Guess, reason
   const offered = likely.slice(0, MOST_CHOICES);
   const others = likely.slice(MOST_CHOICES).map(({ name }) => name);
   const goal = clip(thread.goal.replace(/\s+/g, ' ').trim(), 200);
-  const chinese = isChinese(goal);
+  const [say, noneOfThese] = isChinese(goal) ? [zh.say, zh.label(LABEL.noneOfThese)] : [SAY, LABEL.noneOfThese];
   return {
-    ask: chinese ? `“${goal}”应该交给哪个智能体？` : SAY.whichAgent(goal),
+    ask: say.whichAgent(goal),
     reason: others.length > 0 ? `${reason} ${SAY.otherAgents(others.join(', '))}` : reason,
     choices: [
       ...offered.map(({ name, description }) => ({ value: name, label: clip(`${name}: ${description}`, 75) })),
-      { value: 'stop', label: chinese ? '都不是' : LABEL.noneOfThese },
+      { value: 'stop', label: noneOfThese },
     ],
   };
 }
