@@ -225,10 +225,14 @@ test('in Chinese, a request tells a requester who holds its role why they may no
   await page.getByRole('heading', { name: '此操作是否已发生？Refund 1 USD on order 2' }).waitFor();
 });
 
-test('a thread says so when nobody can answer its request', async () => {
-  const { as, url } = await startRouter(redis, { people: { clerk: staff.clerk } });
-  const { id } = await as('clerk').start(LARGE, { wait });
-  await sees(await signIn(url, 'clerk', `/threads/${id}`), 'Too few people may answer this.');
+test('a thread and its request say why nobody can answer, in both languages', async () => {
+  const { as, host, url } = await startRouter(redis, { people: { lead: staff.lead } });
+  const { id, requests } = await as('lead').start({ ...LARGE, data: { order: '1', cents: 200_000 } }, { wait });
+  const english = await signIn(url, 'lead', `/threads/${id}`);
+  await sees(english, 'It needs 2 with the role "finance", and the config has 1. A requester may not approve.');
+  const chinese = await open(`${await signInLink(host, 'lead')}/requests/${requests[0].id}`, { locale: 'zh-CN' });
+  await press(chinese, '登录');
+  await sees(chinese, /需要 2 位“finance”角色的人员，配置中只有 1 位。 ?发起人不能批准自己的请求。/);
 });
 
 test("a person sees nothing of another's thread, and nothing at all once signed out", async () => {

@@ -99,9 +99,9 @@ test.each([
 
 test.each([
   ['clerk', { ask: 'securty' }, /^Nobody holds the role "securty"\./],
-  ['clerk', { ask: 'solo', quorum: 2 }, /: it needs 2 with the role "solo", and the config has 1\. /],
-  ['lead', { ask: 'solo' }, /: a requester may not approve\. /],
-  ['clerk', { ask: 'solo', exclude: ['lead'] }, /: the policy excludes someone who holds the role\. /],
+  ['clerk', { ask: 'solo', quorum: 2 }, /\. It needs 2 with the role "solo", and the config has 1\. /],
+  ['lead', { ask: 'solo' }, /\. A requester may not approve\. /],
+  ['clerk', { ask: 'solo', exclude: ['lead'] }, /\. The policy excludes someone who holds the role\. /],
 ])('a request of %s that nobody can answer under %j names its own cause', async (who, verdict, cause) => {
   const agents = [refundsAgent({ tool: { policy: () => verdict } }).agent];
   const { as } = await startRouter(redis, { agents, people: { ...people, lead: { ...people.lead, roles: ['solo'] } } });

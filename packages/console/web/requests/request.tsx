@@ -98,9 +98,9 @@ function Asked({ request: { title, tool, input, pinned, reason, overrides } }: {
 }
 
 export const Unanswerable = ({ request }: { request: OpenRequest | undefined }) =>
-  request?.unanswerable && (
+  request?.whyUnanswerable && (
     <Alert color="red" p="sm">
-      {t.request.unanswerable} {t.attention.hints.unanswerable}
+      {t.server.stuck(request.whyUnanswerable)}
     </Alert>
   );
 

@@ -2,7 +2,7 @@ const asItIs = (text: string) => text;
 
 export const en = {
   /** The server's own sentences, which it writes in English. */
-  server: { system: asItIs, label: asItIs, barred: asItIs },
+  server: { system: asItIs, label: asItIs, barred: asItIs, stuck: asItIs },
   otherLanguage: '中文',
   close: 'Close',
   back: 'Back',
@@ -103,7 +103,6 @@ export const en = {
     waitsFor: (who: string) => `This waits for an answer from ${who}.`,
     waitsForRole: (role: string) => `This waits for someone with the role ${role}.`,
     runs: (tool: string) => `Exact arguments of ${tool}`,
-    unanswerable: 'Too few people may answer this.',
     pinned: 'Pinned to',
     why: 'Why a person is asked',
     evidence: 'Evidence',

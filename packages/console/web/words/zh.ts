@@ -1,8 +1,8 @@
-import { barred, label, system } from '@outerloop/core/zh';
+import { barred, label, stuck, system } from '@outerloop/core/zh';
 import type { en } from './en.ts';
 
 export const zh: typeof en = {
-  server: { system, label, barred },
+  server: { system, label, barred, stuck },
   otherLanguage: 'English',
   close: '关闭',
   back: '返回',
@@ -103,7 +103,6 @@ export const zh: typeof en = {
     waitsFor: (who) => `正在等待 ${who} 答复。`,
     waitsForRole: (role) => `正在等待“${role}”角色的成员答复。`,
     runs: (tool) => `${tool} 的确切参数`,
-    unanswerable: '有权答复的人数不足。',
     pinned: '已锁定为',
     why: '为何需要人工处理',
     evidence: '证据',

@@ -5,6 +5,7 @@ import {
   openRequest,
   type Request,
   requestView,
+  STUCK,
   type Thread,
   threadView,
   whyNot,
@@ -13,17 +14,16 @@ import type { Host } from '@outerloop/service';
 
 function whyUnanswerable({ config }: Host, thread: Thread, request: Request): string {
   const { role, person, escalatedTo, quorum = 1 } = request;
-  if (!role) return `"${person}" is not among the config's people. Add them, or cancel.`;
+  if (!role) return STUCK.noSuchPerson(person);
   const holders = new Set([role, ...escalatedTo].flatMap((each) => holdersOf(config, each)));
-  if (holders.size === 0)
-    return `Nobody holds the role "${role}". Give it to someone in the config, or cancel and correct its name.`;
+  if (holders.size === 0) return STUCK.noHolder(role);
   const bars = [...holders].map((holder) => whyNot(config, thread, request, holder));
   const causes = [
-    holders.size < quorum && `it needs ${quorum} with the role "${role}", and the config has ${holders.size}`,
-    bars.includes(BARRED.ownRequest) && 'a requester may not approve',
-    bars.includes(BARRED.excluded) && 'the policy excludes someone who holds the role',
+    holders.size < quorum && STUCK.belowQuorum(quorum, role, holders.size),
+    bars.includes(BARRED.ownRequest) && STUCK.ownRequest,
+    bars.includes(BARRED.excluded) && STUCK.excluded,
   ];
-  return `Too few people may answer this: ${causes.filter(Boolean).join('; ')}. Give the role to more people in the config, or cancel.`;
+  return [STUCK.tooFew, ...causes.filter(Boolean), STUCK.addHolders].join(' ');
 }
 
 /** Core's view of a request, with what only today's config can say. */
