@@ -21,7 +21,14 @@ const SMALL_FILE = 65_536;
 
 const pack = (content: string | Buffer) =>
   content.length < SMALL_FILE ? gzipSync(content, { memLevel: 6 }) : promisify(gzip)(content);
+const parseLines = <T>(content: Buffer): T[] =>
+  String(content)
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+export const unpackLines = async <T>(packed: Buffer): Promise<T[]> => parseLines(await promisify(gunzip)(packed));
 const threadName = (id: string) => `threads/${id.slice(0, 2)}/${id}.jsonl.gz`;
+export const threadIdOf = (name: string): string | undefined => /^threads\/..\/(\w{24})\./.exec(name)?.[1];
 const blobName = (hash: string) => `blobs/${hash.slice(0, 2)}/${hash}.gz`;
 const tagFolder = (tag: string) => `index/${sha256(tag).slice(0, 24)}`;
 
@@ -58,7 +65,7 @@ export class Archive {
   }
 
   async *threadIds(): AsyncGenerator<string> {
-    for await (const name of this.shelf.list('threads')) yield name.slice(11, 35);
+    for await (const name of this.shelf.list('threads')) yield* [threadIdOf(name) ?? []].flat();
     await this.confirm();
   }
 
@@ -137,11 +144,8 @@ export class Archive {
   }
 
   async #readLines<T>(name: string): Promise<T[] | undefined> {
-    return (await this.#read(name))
-      ?.toString()
-      .trimEnd()
-      .split('\n')
-      .map((line) => JSON.parse(line));
+    const content = await this.#read(name);
+    return content && parseLines(content);
   }
 
   async #writeLines(name: string, values: readonly unknown[]): Promise<void> {

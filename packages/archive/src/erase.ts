@@ -9,12 +9,17 @@ import {
   modelCallOf,
   Refusal,
   type Thread,
+  tags,
 } from '@outerloop/core';
-import { RedisStore } from '@outerloop/event-store';
+import type { RedisStore } from '@outerloop/event-store';
 import { alone } from './alone.ts';
 import { ArchivedStore, requireArchive } from './archived-store.ts';
-import { blobsOf, indexed, threadIdsIn, wholeLog } from './logs.ts';
+import { appendInRedis, blobsOf, indexed, inPlaceOf, wholeLog } from './logs.ts';
 import { ERASED, Mentions } from './mentions.ts';
+import { threadIdsIn } from './scan.ts';
+import { eraseMemories, eraseTraces } from './traces.ts';
+
+const READS_AT_ONCE = 32;
 
 /** One thread, or a person by id, address or full name. */
 export type Subject = { thread: string } | { person: string };
@@ -26,8 +31,7 @@ export interface Erasure {
   mentions: string[];
   /** Those of either kind that have not ended. Nothing is erased while there are any. */
   live: string[];
-  /** What the person is called as a requester, such as `person:lead`. */
-  actors: string[];
+  memories: number;
 }
 
 /**
@@ -51,7 +55,6 @@ async function eraseNow(store: RedisStore, directory: Directory, subject: Subjec
   const own = new Set<string>();
   const mentions = new Set<string>();
   const live = new Set<string>();
-  const actors = new Set(names.flatMap((id) => [`person:${id}`, `outsider:${id}`]));
   const origins = new Map<string, string>();
   const parents = new Map<string, string>();
   const words = new Map<string, string[]>();
@@ -61,7 +64,6 @@ async function eraseNow(store: RedisStore, directory: Directory, subject: Subjec
     else if (names.length > 0 && (await isAbout(store, thread, them))) mentions.add(thread.id);
     if (mentions.has(thread.id)) words.set(thread.id, them.wordsIn(thread.events));
     if (thread.parent && !thread.fork) parents.set(thread.id, thread.parent.threadId);
-    if (isThem(actorOf(thread.requester))) actors.add(actorOf(thread.requester));
     if (!thread.end || (thread.parent && !thread.parent.informed)) live.add(thread.id);
     const origin = thread.fork?.from ?? thread.parent?.threadId;
     if (origin) origins.set(thread.id, origin);
@@ -79,11 +81,13 @@ async function eraseNow(store: RedisStore, directory: Directory, subject: Subjec
     mentions.delete(id);
     own.add(id);
   }
+  const changed = [...own, ...mentions];
+  const erased = { them, own, changed: new Set(changed) };
   const erasure = {
     threads: [...own],
     mentions: [...mentions],
-    live: [...own, ...mentions].filter((id) => live.has(id)),
-    actors: [...actors],
+    live: changed.filter((id) => live.has(id)),
+    memories: await eraseMemories(store, erased, true),
   };
   if (dryRun) return erasure;
   if (erasure.live.length > 0)
@@ -96,17 +100,20 @@ async function eraseNow(store: RedisStore, directory: Directory, subject: Subjec
     const log = logs.get(id) ?? [];
     return own.has(id) ? husk(events) : [...log, ...events.slice(log.length)];
   };
-  const changed = [...own, ...mentions];
-  // Files and the index go first: until a log is rewritten, running this again finds what is left.
+  // The logs go last: until one is rewritten, running this again finds what is left.
+  await eraseMemories(store, erased, false);
+  await eraseTraces(store, erased);
   const blobs = new Set<string>();
   const entries = [];
   for (const id of changed) {
     const thread = await read(id);
-    entries.push(indexed(thread));
-    for (const hash of blobsOf(thread.events)) blobs.add(hash);
+    // It may have been archived under these two before someone dealt with it.
+    entries.push({ id, tags: { ...indexed(thread).tags, [tags.failure]: 0, [tags.undelivered]: 0 } });
+    for (const hash of [...blobsOf(thread.events), thread.fork?.prompt ?? []].flat()) blobs.add(hash);
   }
   for await (const thread of everyThread(store)) {
-    for (const hash of blobsOf(rewritten(thread))) blobs.delete(hash);
+    const kept = rewritten(thread);
+    for (const hash of [...blobsOf(kept), ...promptsOf(kept)]) blobs.delete(hash);
   }
   const archive = store instanceof ArchivedStore ? store.archive : undefined;
   for (const hash of blobs) await Promise.all([store.records.deleteBlob(hash), archive?.deleteBlob(hash)]);
@@ -121,19 +128,17 @@ async function eraseNow(store: RedisStore, directory: Directory, subject: Subjec
 async function rewrite(store: RedisStore, thread: Thread, rewritten: (thread: Thread) => Event[]): Promise<void> {
   const { id } = thread;
   const next = fold(id, rewritten(thread));
+  const replace = (await store.holds(id)) ? inPlaceOf(thread) : {};
+  const write = { ...wholeLog(next, store.now()), ...replace, due: [{ lane: laneOf(thread), at: null }] };
+  if ((await appendInRedis(store, id, write)) !== 'ok')
+    throw new Refusal('conflict', `Thread ${id} changed meanwhile. Run this again.`);
+  // After a crash just here, archiving puts Redis's copy in the archive, and in its index.
   if (store instanceof ArchivedStore && (await store.archive.thread(id)))
     await store.archive.putThread(id, next.events);
-  const length = (await store.holds(id)) ? thread.events.length : 0;
-  const replace = {
-    length,
-    lastId: thread.events[length - 1]?.id ?? '',
-    replace: true,
-    untag: Object.keys(indexed(thread).tags),
-  };
-  const write = { ...wholeLog(next, store.now()), ...replace, due: [{ lane: laneOf(thread), at: null }] };
-  if ((await RedisStore.prototype.append.call(store, id, write)) !== 'ok')
-    throw new Refusal('conflict', `Thread ${id} changed meanwhile. Run this again.`);
 }
+
+const promptsOf = (events: readonly Event[]): string[] =>
+  events.flatMap((event) => (event.type === 'thread_forked' ? event.prompt : modelCallOf(event)?.prompt) ?? []);
 
 function husk([first]: readonly Event[]): Event[] {
   const envelope = { v: FORMAT, at: first?.at ?? 0 };
@@ -174,5 +179,9 @@ async function without(store: RedisStore, { events }: Thread, them: Mentions, wo
 async function* everyThread(store: RedisStore): AsyncGenerator<Thread> {
   const load = async (id: string) => fold(id, await store.read(id));
   for await (const ids of threadIdsIn(store)) yield* await Promise.all(ids.map(load));
-  if (store instanceof ArchivedStore) for await (const id of store.archive.threadIds()) yield await load(id);
+  if (!(store instanceof ArchivedStore)) return;
+  const ids: string[] = [];
+  for await (const id of store.archive.threadIds())
+    if (ids.push(id) === READS_AT_ONCE) yield* await Promise.all(ids.splice(0).map(load));
+  yield* await Promise.all(ids.map(load));
 }

@@ -1,11 +1,13 @@
+import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
-import { FORMAT } from '@outerloop/core';
+import { currentAction, type Event, FORMAT, fold, MINUTE_MS } from '@outerloop/core';
 import { type Client, gatherWrites, type RedisStore, unavailable } from '@outerloop/event-store';
 import { FOLDERS } from './archive.ts';
 import { ArchivedStore, requireArchive } from './archived-store.ts';
-import { EXPORT_FORMAT, type Line, STREAM_BYTES } from './backup-format.ts';
-import { scan, threadIdsIn } from './logs.ts';
+import { EXPORT_FORMAT, type KeyLine, type Line, STREAM_BYTES } from './backup-format.ts';
+import { inboxKey, pendingJobs } from './inbox.ts';
+import { scan, threadIdsIn } from './scan.ts';
 import { writeWhole } from './whole-file.ts';
 
 export interface Progress {
@@ -18,9 +20,12 @@ const CHUNK = 1_000;
 /** Logs have lines of their own, and the rest follows from them: tags, leases, heartbeats, and the queues' hints. */
 const DERIVED = /^(\{\*:(.\}:(thread:|tag:|leases$)|queue:)|\*:(archive:|workers$))/;
 
-/** Writes all that is stored to a file, while the system runs. Only `force` replaces a file, and only by a whole export. */
+/**
+ * Writes all that is stored to a file or a stream, while the system runs. Only `force` replaces a file, and only by a
+ * whole export.
+ */
 export async function exportTo(
-  file: string,
+  target: string | Writable,
   store: RedisStore,
   { force, onProgress }: { force?: boolean | undefined; onProgress?: (done: Progress) => void } = {},
 ): Promise<Progress> {
@@ -39,38 +44,25 @@ export async function exportTo(
     }
     yield `${gathered}${JSON.stringify({ end: count })}\n`;
   }
-  const gzip = () => createGzip({ level: 3, chunkSize: STREAM_BYTES });
-  await writeWhole(file, (out) => pipeline(text, gzip(), out), { force, mode: 0o600 });
+  const fill = (out: Writable) => pipeline(text, createGzip({ level: 3, chunkSize: STREAM_BYTES }), out);
+  await (typeof target === 'string' ? writeWhole(target, fill, { force, mode: 0o600 }) : fill(target));
   return done;
 }
 
-/** Threads come first. What a log refers to was written before it, and so is found later, in Redis or the archive. */
+/**
+ * The order is the one in which work moves, so whatever moves meanwhile is found later: a job becomes a thread, what a
+ * log refers to was written before it, and both go to the archive.
+ */
 async function* lines(store: RedisStore, done: Progress): AsyncGenerator<Line | string> {
   const { client, prefix } = store;
-  yield { outerloopExport: EXPORT_FORMAT, eventFormat: FORMAT, takenAt: new Date(store.now()).toISOString() };
-  for await (const ids of threadIdsIn(store)) {
-    gatherWrites(client);
-    const logs = await Promise.all(ids.map((id) => client.lrange(store.keys.log(id), 0, -1))).catch(unavailable);
-    for (const [index, log] of logs.entries()) {
-      if (log.length === 0) continue;
-      done.threads++;
-      // The events are JSON already.
-      yield `{"thread":"${ids[index]}","events":[${log.join()}]}`;
-    }
-  }
-  for (const match of [`${prefix}:*`, `{${prefix}[:}]*`]) {
+  const takenAt = store.now();
+  yield { outerloopExport: EXPORT_FORMAT, eventFormat: FORMAT, takenAt: new Date(takenAt).toISOString() };
+  yield* inboxLines(store, done);
+  yield* threadLines(store, done, takenAt - MINUTE_MS);
+  for (const match of [`${prefix}:*`, `{${prefix}:*`]) {
     for await (const batch of scan(client, match)) {
       const keys = batch.filter((key) => !DERIVED.test(key.replace(prefix, '*')));
-      const described = await Promise.all(
-        keys.map((key) => Promise.all([key, client.type(key), client.pexpiretime(key)])),
-      );
-      for (const [key, type, expiry] of described) {
-        done.keys++;
-        for await (const values of valuesOf(client, key, type)) {
-          const expiresAt = expiry > 0 ? expiry : undefined;
-          if (values.length > 0) yield { key: key.replace(prefix, '*'), type: type as 'string', values, expiresAt };
-        }
-      }
+      yield* keyLines(store, done, keys);
     }
   }
   if (!(store instanceof ArchivedStore)) return;
@@ -83,6 +75,82 @@ async function* lines(store: RedisStore, done: Progress): AsyncGenerator<Line | 
     }
   }
   await store.archive.confirm();
+}
+
+/** A job is exported with its place in a list, or not at all: one without the other would never run, or would fail. */
+async function* inboxLines(store: RedisStore, done: Progress): AsyncGenerator<KeyLine> {
+  const { client, prefix } = store;
+  const lists = await pendingJobs(store);
+  const listed = new Set(lists.flatMap(({ jobs }) => jobs.map(({ id }) => inboxKey(prefix, id))));
+  const pending = new Set<string>();
+  for await (const batch of scan(client, `{${prefix}}*`)) {
+    const keys = batch.filter((key) => !lists.some((list) => list.key === key));
+    for await (const line of keyLines(store, done, keys)) {
+      const key = line.key.replace('*', prefix);
+      const has = (field: string) => line.values.some((name, at) => at % 2 === 0 && name === field);
+      const isUnfinishedJob = line.type === 'hash' && has('timestamp') && !has('finishedOn');
+      if (isUnfinishedJob && listed.has(key)) pending.add(key);
+      if (!isUnfinishedJob || pending.has(key)) yield line;
+    }
+  }
+  for (const { key, type, jobs } of lists) {
+    const values = jobs.filter(({ id }) => pending.has(inboxKey(prefix, id))).flatMap((job) => job.values);
+    if (values.length === 0) continue;
+    done.keys++;
+    yield { key: key.replace(prefix, '*'), type, values };
+  }
+}
+
+async function* threadLines(store: RedisStore, done: Progress, since: number): AsyncGenerator<Line | string> {
+  const { client, keys } = store;
+  const again = new Set<string>();
+  const note = (id: string, events: Event[]) => {
+    for (const other of mustFollow(id, events, since)) again.add(other);
+  };
+  const parse = (json: string): Event => JSON.parse(json);
+  for await (const ids of threadIdsIn(store)) {
+    gatherWrites(client);
+    const logs = await Promise.all(ids.map((id) => client.lrange(keys.log(id), 0, -1))).catch(unavailable);
+    for (const [index, log] of logs.entries()) {
+      if (log.length === 0) continue;
+      const [id = '', json] = [ids[index], log.join()];
+      done.threads++;
+      if (/"type":"(hand_off_started|parent_informed)"/.test(json)) note(id, log.map(parse));
+      // The events are JSON already.
+      yield `{"thread":"${id}","events":[${json}]}`;
+    }
+  }
+  const lengths = new Map<string, number>();
+  for (const id of again) {
+    again.delete(id);
+    const events = await store.read(id);
+    if (events.length === (lengths.get(id) ?? 0)) continue;
+    lengths.set(id, events.length);
+    note(id, events);
+    yield { thread: id, events, again: true };
+  }
+}
+
+/**
+ * The threads that must be read after this one, or a restored thread would wait for ever: the hand-off that it awaits,
+ * and the thread to which it has lately reported.
+ */
+function mustFollow(id: string, events: Event[], since: number): string[] {
+  const thread = fold(id, events);
+  const awaited = !thread.end && currentAction(thread)?.child;
+  const told = events.some(({ type, at }) => type === 'parent_informed' && at >= since) && thread.parent?.threadId;
+  return [awaited || [], told || []].flat();
+}
+
+async function* keyLines({ client, prefix }: RedisStore, done: Progress, keys: string[]): AsyncGenerator<KeyLine> {
+  const described = await Promise.all(keys.map((key) => Promise.all([key, client.type(key), client.pexpiretime(key)])));
+  for (const [key, type, expiry] of described) {
+    done.keys++;
+    for await (const values of valuesOf(client, key, type)) {
+      const expiresAt = expiry > 0 ? expiry : undefined;
+      if (values.length > 0) yield { key: key.replace(prefix, '*'), type: type as 'string', values, expiresAt };
+    }
+  }
 }
 
 /** A string is given in base64. The only streams are BullMQ's feeds of recent events, which are left out. */

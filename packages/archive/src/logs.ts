@@ -1,5 +1,5 @@
 import { currentTags, dueAt, type Event, laneOf, lastingTags, modelCallOf, type Thread } from '@outerloop/core';
-import { type Append, type Client, nodesOf, type RedisStore } from '@outerloop/event-store';
+import { type Append, type Appended, RedisStore } from '@outerloop/event-store';
 import type { Indexed } from './archive.ts';
 
 /** Every tag that a thread has, from its log alone. */
@@ -24,6 +24,18 @@ export function wholeLog(thread: Thread, now: number): Append {
   };
 }
 
+/** What a write needs in order to take the place of a log that is in Redis. */
+export const inPlaceOf = (thread: Thread) => ({
+  length: thread.events.length,
+  lastId: thread.events.at(-1)?.id ?? '',
+  replace: true,
+  untag: Object.keys(indexed(thread).tags),
+});
+
+/** Writes whether or not an archive has the thread. */
+export const appendInRedis = (store: RedisStore, id: string, write: Append): Promise<Appended> =>
+  RedisStore.prototype.append.call(store, id, write);
+
 /** The hashes of a log's files, large results and contexts. Prompts belong to their agents, and are not among them. */
 export function blobsOf(events: readonly Event[]): string[] {
   const hashes = events.flatMap((event) => [
@@ -32,14 +44,4 @@ export function blobsOf(events: readonly Event[]): string[] {
     modelCallOf(event)?.context ?? [],
   ]);
   return [...new Set(hashes.flat())];
-}
-
-/** The keys that match a pattern, in batches, from every primary. A key can come twice. */
-export async function* scan(client: Client, match: string): AsyncGenerator<string[]> {
-  for (const node of nodesOf(client, 'master')) yield* node.scanStream({ match, count: 1_000 });
-}
-
-/** The ids of the threads in Redis, in batches. */
-export async function* threadIdsIn({ client, prefix }: RedisStore): AsyncGenerator<string[]> {
-  for await (const keys of scan(client, `{${prefix}:?}:thread:*`)) yield keys.map((key) => key.slice(-24));
 }

@@ -1,5 +1,8 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { STATUSES, tags, threadView } from '@outerloop/core';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { people, refundsAgent } from '../../../test/support/refunds.ts';
 import { startSystem } from '../../../test/support/system.ts';
 import { archiveEnded, erase } from '../src/index.ts';
@@ -11,12 +14,18 @@ export const everything = {
   limit: 1_000,
 };
 
-export async function refundsSystem(redis, config = {}) {
+export function folder() {
+  const dir = mkdtempSync(join(tmpdir(), 'outerloop-archive-'));
+  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
+  return dir;
+}
+
+export async function refundsSystem(redis, config = {}, options = {}) {
   const earlier = [];
   const prepare = async ({ order }, { history }) =>
     void earlier.push([await history({ tool: 'refund' }), await history({ tool: 'refund', keys: [order] })]);
   const { agent, ran } = refundsAgent({ tool: { prepare, index: ({ order }) => [order] } });
-  const system = await startSystem(redis, { config: { agents: [agent], people, ...config } });
+  const system = await startSystem(redis, { ...options, config: { agents: [agent], people, ...config } });
   const { runtime, host } = system;
   const refund = async (order, cents, more) => {
     const request = {

@@ -1,6 +1,20 @@
-import { ArchivedStore, archiveEnded, erase, exportTo, importFrom, type Progress } from '@outerloop/archive';
+import { randomUUID } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { rm, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import {
+  ArchivedStore,
+  archiveEnded,
+  erase,
+  exportTo,
+  importFrom,
+  type Progress,
+  writeWhole,
+} from '@outerloop/archive';
 import { Refusal } from '@outerloop/core';
-import { isThreadId, unavailable } from '@outerloop/event-store';
+import { isReply, isThreadId, unavailable } from '@outerloop/event-store';
 import { type Host, openHost, requireDurableRedis } from '@outerloop/service';
 import { readableLog } from './dev/logs.ts';
 import { envOrDevs } from './dev/state.ts';
@@ -9,13 +23,14 @@ import { loadConfig } from './project.ts';
 
 const logTo = { write: (line: string) => void process.stderr.write(readableLog(line)) };
 
-async function withHost(use: (host: Host) => Promise<string>): Promise<void> {
+async function withHost(use: (host: Host) => Promise<string | undefined>): Promise<void> {
   const host = openHost({ config: await loadConfig(), env: envOrDevs(), logTo });
   try {
     await host.connect(AbortSignal.timeout(10_000));
-    console.log(await use(host));
+    const outcome = await use(host);
+    if (outcome) console.log(outcome);
   } catch (error) {
-    if (error instanceof Refusal || host.redis.status === 'ready') throw error;
+    if (error instanceof Refusal || (host.redis.status === 'ready' && !isReply(error))) throw error;
     unavailable(error);
   } finally {
     await host.close();
@@ -37,15 +52,41 @@ function progress(): (done: Progress) => void {
 
 export const exportAll = (file: string, { force }: { force?: boolean }) =>
   withHost(async ({ store }) => {
-    const done = await exportTo(file, store, { force, onProgress: progress() });
-    return `Exported ${counted(done)} to ${file}.`;
+    const { stdout } = process;
+    if (file === '-' && stdout.isTTY)
+      throw new Refusal('invalid', 'An export is gzipped. Send it to a pipe, or name a file.');
+    const done = await exportTo(file === '-' ? stdout : file, store, { force, onProgress: progress() }).catch(
+      (error) => {
+        throw error.syscall ? new Refusal('invalid', `Standard output cannot be written: ${error.message}`) : error;
+      },
+    );
+    if (file !== '-') return `Exported ${counted(done)} to ${file}.`;
+    console.error(`Exported ${counted(done)}.`);
   });
 
-export const importAll = (file: string) =>
+/** An import reads its file twice, so what comes through a pipe is kept in a temporary one. */
+async function asFile<T>(source: string, use: (file: string) => Promise<T>): Promise<T> {
+  const isPipe = source === '-' || (await stat(source).catch(() => undefined))?.isFIFO();
+  if (!isPipe) return use(source);
+  const file = join(tmpdir(), `outerloop-import-${randomUUID()}`);
+  try {
+    await writeWhole(file, (out) => pipeline(source === '-' ? process.stdin : createReadStream(source), out), {
+      mode: 0o600,
+    });
+    return await use(file);
+  } finally {
+    await rm(file, { force: true });
+  }
+}
+
+export const importAll = (source: string) =>
   withHost(async (host) => {
     await requireDurableRedis(host);
-    const done = await importFrom(file, host.store, progress());
-    return `Imported ${counted(done)}.
+    const options = { name: source === '-' ? 'Standard input' : source, onProgress: progress() };
+    const done = await asFile(source, (file) => importFrom(file, host.store, options));
+    const overtaken =
+      done.overtaken > 0 ? ` The archive knew how ${count(done.overtaken, 'thread')} went on, and keeps that.` : '';
+    return `Imported ${counted(done)}.${overtaken}
 The stop switch is on, so no effect starts. The export is from ${done.takenAt}, and does not know what ran since.
 Review the ${count(done.live, 'thread')} that had not ended ("outerloop list"), cancel those whose work was done, then run "outerloop agents resume --all".`;
   });
@@ -65,12 +106,8 @@ export const eraseSubject = ({ thread, person, yes }: { thread?: string; person?
     const subject =
       thread && !person ? { thread: (await runtime.threads.get(thread)).id } : !thread && person && { person };
     if (!subject) throw new Refusal('invalid', 'Give either --thread or --person.');
-    const { threads, mentions, live, actors } = await erase(store, config, subject, { dryRun: !yes });
-    const memories = (await runtime.memories.all()).filter(
-      ({ requester = '', source }) => actors.includes(requester) || threads.includes(source.threadId),
-    );
-    const what = `${count(threads.length, 'thread')}, ${count(memories.length, 'memory', 'memories')}, and the person's name and words in ${count(mentions.length, 'other thread')}`;
-    if (yes) for (const memory of memories) await runtime.memories.delete(memory);
+    const { threads, mentions, live, memories } = await erase(store, config, subject, { dryRun: !yes });
+    const what = `${count(threads.length, 'thread')}, ${count(memories, 'memory', 'memories')}, and the person's name and words in ${count(mentions.length, 'other thread')}`;
     const next = live.length > 0 ? `First cancel those that have not ended: ${live.join(' ')}` : 'Add --yes to do it.';
     return yes ? `Erased ${what}.` : [`This would erase ${what}.`, ...threads, next].join('\n');
   });

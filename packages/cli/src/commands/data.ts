@@ -7,13 +7,13 @@ export default function declare(program: Command): void {
   program
     .command('export')
     .description('write all that is stored to a file, while the system runs')
-    .argument('<file>', 'such as backup.jsonl.gz')
+    .argument('<file>', 'such as backup.jsonl.gz, or - for standard output')
     .option('--force', 'replace the file if it exists')
     .action(async (file, options) => (await data()).exportAll(file, options));
   program
     .command('import')
     .description('fill an empty Redis from an export, and hold all effects for review')
-    .argument('<file>')
+    .argument('<file>', 'an export, or - for standard input')
     .action(async (file) => (await data()).importAll(file));
   program
     .command('archive')

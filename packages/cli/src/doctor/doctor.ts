@@ -5,7 +5,16 @@ import { modelsFor, openHost, redactorFor } from '@outerloop/service';
 import { envOrDevs, newSecret, redisUrlAt } from '../dev/state.ts';
 import { paint, plain, printJson } from '../output.ts';
 import { loadConfig } from '../project.ts';
-import { checkAgent, checkModel, checkPeople, checkRedis, checkRoles, checkSecrets, type Finding } from './checks.ts';
+import {
+  checkAgent,
+  checkData,
+  checkModel,
+  checkPeople,
+  checkRedis,
+  checkRoles,
+  checkSecrets,
+  type Finding,
+} from './checks.ts';
 
 type Note = (name: string, finding: Finding) => void;
 
@@ -27,6 +36,7 @@ async function examine(config: Config, note: Note): Promise<void> {
       : ['note', `Not set: ${unset.join(', ')}. "outerloop dev" makes its own; "outerloop start" needs both.`],
   );
   if (REDIS_URL) note('redis', await checkRedis(host).catch(failed));
+  if (host.redis.status === 'ready') note('data', await checkData(host).catch(failed));
 
   for (const agent of config.agents) note(`agent ${agent.name}`, await checkAgent(config, agent).catch(failed));
   const modelFor = modelsFor(config, env);
