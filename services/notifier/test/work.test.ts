@@ -159,3 +159,11 @@ test('a person is told when their mail can start nothing', async () => {
   await world.mail.send({ from: CLERK, to: SUPPORT, subject: 'Refund order 1', text: 'Today, please.' });
   expect((await world.mail.find({ to: CLERK })).text).toContain('there is no agent "missing"');
 });
+
+test('a yes confirms unproven work, whatever the quote of that work says', async () => {
+  const world = await startDesk({}, { trustedRelays: [] });
+  const text = 'Refund order 1, but only after the parcel is back';
+  await world.mail.send({ from: CLERK, to: SUPPORT, subject: 'A refund', text });
+  await world.mail.reply(await world.mail.find({ to: CLERK, subject: /^Please confirm/ }), 'yes');
+  expect(await world.threadsOf('person:clerk')).toMatchObject([{ goal: `A refund\n\n${text}` }]);
+});

@@ -7,11 +7,12 @@ import { personAt } from '../contacts.ts';
 import { EMAIL, type Notifier } from '../context.ts';
 import { contextFor, isConfirmation, keyFor, unlessSeen } from '../in/answers.ts';
 import { isMereAnswer, TooMany, takeWork, threadOf } from '../in/work.ts';
-import { spend } from '../tickets.ts';
+import { spend, withoutSecrets } from '../tickets.ts';
 import { readerFor } from '../wording/reader.ts';
 import { present, quoted } from '../wording/request.ts';
 import { oneLine } from '../wording/text.ts';
 import { CONFIRMATION_MS, type MailConversation, OWN_ID } from './carrier.ts';
+import { bodyOf } from './copies.ts';
 import { addressesOf, idsIn, type Mail, parseMail, recipientsOf } from './mail.ts';
 import { proofOf } from './proof.ts';
 import type { Held } from './reply.ts';
@@ -167,14 +168,14 @@ async function askToConfirm(
     );
   }
   const key = `work:${sha256(mail.raw).slice(0, 32)}`;
-  const kept = JSON.stringify({ raw: mail.raw.toString('base64'), recipients: mail.recipients });
-  await store.records.set(`unproven:${key}`, kept, CONFIRMATION_MS);
   const { words, language } = readerFor(notifier, person);
   const files = filesOf(mail).map(({ name }) => name);
   const shown = runtime.setup.redact.text([wholeText(mail.parsed).trim(), ...files].join('\n'));
   const sections = present([{ text: words.unprovenWork }, quoted(words.goal, shown, 100_000)]);
   const title = words.headline(words.confirm, oneLine(mail.parsed.subject ?? ''));
   const message = { key, kind: 'notice' as const, language, title, sections, instructions: words.howToStart };
+  const kept = JSON.stringify({ raw: mail.raw.toString('base64'), recipients: mail.recipients, message });
+  await store.records.set(`unproven:${key}`, kept, CONFIRMATION_MS);
   await carrier.send(
     { channel: EMAIL, address: mail.from ?? '' },
     { message, person, confirms: { said: undefined, comment: undefined } },
@@ -192,11 +193,16 @@ export async function confirmWork(
   const { person, confirms } = ticket;
   const kept = confirms && (await notifier.store.records.get(`unproven:${confirms}`));
   if (!kept) return 'repeat';
-  const reading = readMail(reply.parsed, contextFor(notifier, person));
+  const { raw, recipients, message } = JSON.parse(kept);
+  // The quote holds the work's own words, which are no part of the answer.
+  const context = {
+    ...contextFor(notifier, person),
+    sent: [{ subject: oneLine(message.title, 140), ...bodyOf(message) }],
+  };
+  const reading = readMail({ ...reply.parsed, subject: withoutSecrets(reply.parsed.subject) }, context);
   const isYes =
     personAt(notifier.config, EMAIL, reply.from ?? '') === person &&
     (reading.kind === 'approve' || isConfirmation(reading));
-  const { raw, recipients } = JSON.parse(kept);
   const mail = await parseMail(Buffer.from(raw, 'base64'), { via: reply.via, recipients });
   const target = intakeFor(settings, mail);
   const outcome =
