@@ -26,7 +26,7 @@ const CHECKS = {
 export function audit(orders) {
   const failing = Object.entries(CHECKS).map(([name, fails]) => [name, orders.filter(fails)]);
   const story = ({ events = [], threadIds, thread, ...order }) =>
-    [{ ...order, threadIds: [...threadIds] }, ...events].map((line) => JSON.stringify(line)).join('\n');
+    [{ ...order, threadIds: [...threadIds] }, thread, ...events].map((line) => JSON.stringify(line)).join('\n');
   return {
     broken: Object.fromEntries(failing.map(([name, found]) => [name, found.length])),
     stories: failing.flatMap(([name, found]) => found.slice(0, 2).map((order) => `${name}: ${story(order)}`)),

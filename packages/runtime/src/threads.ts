@@ -149,20 +149,18 @@ export class Threads {
   }
 
   async #awaitRest(thread: Thread, watcher: Watcher, wait: Wait, mayBeBehind: boolean): Promise<Thread> {
+    let latest = thread;
     try {
-      for await (const _ of this.#follow(thread, watcher, wait, mayBeBehind)) if (isAtRest(thread)) break;
+      for await (latest of this.#follow(thread, watcher, wait, mayBeBehind)) if (isAtRest(latest)) break;
     } catch (error) {
       // The caller's write is stored, so it must not hear that it failed.
       if (!(error instanceof Refusal)) throw error;
     }
-    return thread;
+    return latest;
   }
 
-  /**
-   * Keeps `thread` up to date, and yields each batch of events that it adds, until the time is up, the signal aborts
-   * or the process drains.
-   */
-  async *watch(thread: Thread, wait: Wait = {}): AsyncGenerator<Event[]> {
+  /** Yields the thread whenever it has changed, until the time is up, the signal aborts or the process drains. */
+  async *watch(thread: Thread, wait: Wait = {}): AsyncGenerator<Thread> {
     const watcher = await this.#watchers.open(thread.id, ({ length }) => length > thread.events.length);
     try {
       yield* this.#follow(thread, watcher, wait, true);
@@ -171,14 +169,17 @@ export class Threads {
     }
   }
 
-  async *#follow(thread: Thread, watcher: Watcher, wait: Wait, mayBeBehind: boolean): AsyncGenerator<Event[]> {
+  async *#follow(thread: Thread, watcher: Watcher, wait: Wait, mayBeBehind: boolean): AsyncGenerator<Thread> {
     const { waitMs = Number.POSITIVE_INFINITY, signal } = wait;
     const deadline = performance.now() + waitMs;
     if (!mayBeBehind) await watcher.changed(waitMs, signal);
-    for (;;) {
-      const events = await this.setup.store.read(thread.id, thread.events.length);
-      for (const event of events) evolve(thread, event);
-      if (events.length > 0) yield events;
+    for (let latest = thread; ; ) {
+      const [last, ...news] = await this.setup.store.read(latest.id, latest.events.length - 1);
+      // A failover can take back events that a read has shown. Those that follow belong to another history.
+      const isIntact = last?.id === latest.events.at(-1)?.id;
+      if (isIntact) for (const event of news) evolve(latest, event);
+      else latest = await this.get(latest.id);
+      if (!isIntact || news.length > 0) yield latest;
       const leftMs = deadline - performance.now();
       if (leftMs <= 0 || signal?.aborted || this.lanes.draining) return;
       await watcher.changed(leftMs, signal);

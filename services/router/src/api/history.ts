@@ -14,8 +14,8 @@ const resumeHeader = z.object({ 'last-event-id': position.optional() });
 const HEARTBEAT_MS = 15_000;
 
 /** Ends with the thread, or when the process drains or loses Redis. The client then resumes from its last id. */
-async function* frames({ runtime }: Host, thread: Thread, after: number, signal: AbortSignal): AsyncGenerator<string> {
-  let sent = after;
+async function* frames({ runtime }: Host, first: Thread, after: number, signal: AbortSignal): AsyncGenerator<string> {
+  let [thread, sent] = [first, after];
   const news = () => {
     const events = publicEvents(thread, sent);
     sent += events.length;
@@ -24,7 +24,7 @@ async function* frames({ runtime }: Host, thread: Thread, after: number, signal:
   yield `retry: 1000\n\n${news()}`;
   try {
     while (!thread.end && !signal.aborted && !runtime.threads.lanes.draining) {
-      for await (const _ of runtime.threads.watch(thread, { waitMs: HEARTBEAT_MS, signal })) {
+      for await (thread of runtime.threads.watch(thread, { waitMs: HEARTBEAT_MS, signal })) {
         yield news();
         if (thread.end) return;
       }
