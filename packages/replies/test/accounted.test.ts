@@ -81,6 +81,7 @@ test.each(cases`
   Dana Reyes⏎SRE on call rotation lead⏎Pager: +1 555 0100 ¦ Med vänliga hälsningar⏎Dana Reyes⏎Leiterin IT-Betrieb⏎Adatum K.K. ¦ 黃志明⏎資訊處 協理⏎分機 2231
   Dana Reyes⏎QA Lead⏎Lisbon, Portugal ¦ Dana Reyes⏎Duty Manager⏎Operations Centre (24x7)⏎example.com | @danar ¦ Dana Reyes⏎14 rue de la Paix, 75002 Paris
   This email may contain protected health information. If you got it by mistake, let the sender know. Do not share it with anyone.
+  --⏎Dana Reyes⏎GPG: 4096R/9F3A 11C2 77D0 5E21 ¦ --⏎Dana Reyes⏎PGP key: ed25519/0x9F3A11C277D05E21
   Dana Reyes⏎Developer Productivity ¦ 顺祝工作顺利⏎Dana⏎支付业务线 ¦ 特别声明：本邮件不构成任何合同或承诺，请以正式书面文件为准。
   This e-mail comes from outside the organization. Only open attachments from senders that you know.
   Private and confidential. Not for onward distribution. ¦ ATTENTION: Sent from outside the company. If it looks suspicious, report it.
@@ -139,6 +140,8 @@ test.each([
   { text: 'Dana no longer works here. This is an automated notification.' },
   { text: 'I have left, and this mailbox is no longer read.' },
   { text: '我正在休年假，如有急事请联系孙磊。' },
+  { text: '[like]\tDana Reyes hat auf Ihre Nachricht reagiert:' },
+  { text: '[celebrate]  Dana Reyes a réagi à votre message :' },
   { text: '✅\n\nDana Reyes reaccionó a través de Gmail' },
 ])('a machine is known by its words in %j', (parts) => {
   expect(kindOf(parts)).toBe('ignore');

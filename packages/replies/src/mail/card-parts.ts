@@ -11,7 +11,8 @@ export type Part = 'own name' | 'contact' | 'link' | 'firm' | 'job' | 'title' | 
 
 const PHONE = /(?<![\w.])\+?\(?\d[\d ().-]{5,20}\d(?: ?(?:x|ext\.?|转|#) ?\d{1,5})?/g;
 const EXTENSION = /(?:邮编|\bext(?:ension|n)?\.?|\bpager|分[机機]|[内內][线線])[:： ]{0,2}\d{2,6}/gi;
-const KEY = /\b(?:gpg|pgp|openpgp)(?: key| fingerprint| id){0,2}:? (?:0x)?[\da-f /]{8,60}/gi;
+const KEY =
+  /\b(?:gpg|pgp|openpgp)(?: key| fingerprint| id){0,2}:? (?:(?:\d{4}[rd]|rsa\d{4}|ed25519)\/)?(?:0x)?[\da-f /]{8,60}/gi;
 const DATE_OR_TIME =
   /^\(?(?:20\d\d[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{1,4}|\d\d?\.?[03]0 ?- ?\d\d?\.?[03]0)(?: |$)/;
 export const DOMAIN =

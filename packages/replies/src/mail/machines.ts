@@ -41,6 +41,8 @@ const OPENINGS: [Machine, RegExp][] = [
     'reaction',
     /^.{0,100}(?:reacted (?:to your message|via gmail)|(?:reaccionó|reagiu|reagiert|réagi|reagito|gereageerd).{0,20} gmail|gmail (?:reagiert|gereageerd)|(?:对[你您]的(?:邮件|消息)|通过 ?gmail).{0,6}(?:回应|反应)|回应了[你您]的邮件)/s,
   ],
+  // Outlook names the emoji in English, whatever the language of the sentence after it.
+  ['reaction', /^\[(?:like|heart|celebrate|laugh|surprised|sad)\] .{1,150}:$/],
   [
     'receipt',
     /^(?:your message\b.{0,400}\bwas (?:read|displayed|deleted without)|this is a (?:read |return )?receipt|这是.{0,10}(?:回执|收条))/s,
