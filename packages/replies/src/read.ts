@@ -8,7 +8,7 @@ import { ownWords } from './mail/own-words.ts';
 import { splitQuotes } from './mail/quotes.ts';
 import { Signer } from './mail/signature.ts';
 import type { Bounce, Context, Reading, Verdict } from './reading.ts';
-import { judge, kindsIn, LONGEST_ANSWER, unclear } from './verdict.ts';
+import { judge, kindsIn, LONGEST_ANSWER, namesTheDecision, unclear } from './verdict.ts';
 import { fold, tidy } from './words/fold.ts';
 
 type Said = Verdict & { text: string };
@@ -111,6 +111,9 @@ function readBody(body: string, context: Context, contained?: ReadonlySet<string
     return { ...(whole.kind === 'unclear' ? whole : unclear('conflict')), text };
   }
   const aboutRequest = join(pieces.filter(({ about }) => about === 'request'));
-  const meant = judge(aboutRequest, context).kind === 'approve' || kindsIn(text, context.title)?.has('go');
+  // "Go ahead" under one detail is about the request. Said to a colleague, it may mean "go ahead and cancel".
+  const meant = pieces.some(({ about }) => about === 'colleague')
+    ? namesTheDecision(text, context.title)
+    : judge(aboutRequest, context).kind === 'approve' || kindsIn(text, context.title)?.has('go');
   return { ...(meant ? verdict : unclear('unrecognized')), text };
 }

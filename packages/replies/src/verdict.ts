@@ -3,6 +3,7 @@ import { SURNAME } from './words/chinese.ts';
 import { anywhere, EDGE, either, exactly, fold, list, unwrap } from './words/fold.ts';
 import { type Kind, parse, phrasesOf } from './words/grammar.ts';
 import { CONDITION, QUESTION } from './words/hedges.ts';
+import { VERB } from './words/phrases.ts';
 import { echoesTitle, markTitle, namesAnother } from './words/title.ts';
 import { areNames, fitsSlot } from './words/vocabulary.ts';
 
@@ -24,6 +25,7 @@ const SECOND_GUESS = anywhere(list`just kidding | jk | i mean(?:t)? (?:yes|appro
 const TERMS = anywhere(
   list`if | unless | until | once | after | before | when | but | only | pending | subject to | 如果 | 的话 | 后 | 等`,
 );
+const DECISION = new RegExp(`approv|authori[sz]e|\\bship|批准|核准|审批|${VERB}`, 'u');
 const REASON = /(?:reason|because|原因|理由|因为)\s*[:：]?/i;
 
 export const unclear = (cause: UnclearCause): Verdict => ({ kind: 'unclear', cause });
@@ -37,6 +39,10 @@ const prepare = (text: string, title?: string): string => markTitle(fold(unwrap(
 export function kindsIn(text: string, title?: string): Set<Kind> | undefined {
   return text.length > LONGEST_ANSWER ? undefined : parse(prepare(text, title));
 }
+
+/** Whether a yes says what it is a yes to: "approved", or the request's own verb. */
+export const namesTheDecision = (text: string, title?: string): boolean =>
+  DECISION.test(prepare(text, title)) && kindsIn(dropAddressee(text), title)?.has('go') === true;
 
 const GREETED = /\b(hi|hello|hey|dear|thanks|thank you),? (\p{sc=Latin}+)(?= ?(?:[,.!:\n–—-]|$))/giu;
 const GREETED_IN_CHINESE = new RegExp(

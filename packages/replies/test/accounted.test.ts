@@ -82,6 +82,7 @@ test.each(cases`
   Dana Reyes⏎QA Lead⏎Lisbon, Portugal ¦ Dana Reyes⏎Duty Manager⏎Operations Centre (24x7)⏎example.com | @danar ¦ Dana Reyes⏎14 rue de la Paix, 75002 Paris
   This email may contain protected health information. If you got it by mistake, let the sender know. Do not share it with anyone.
   --⏎Dana Reyes⏎GPG: 4096R/9F3A 11C2 77D0 5E21 ¦ --⏎Dana Reyes⏎PGP key: ed25519/0x9F3A11C277D05E21
+  Secured with Tuta Mail:⏎https://tuta.example/free-email
   Dana Reyes⏎Developer Productivity ¦ 顺祝工作顺利⏎Dana⏎支付业务线 ¦ 特别声明：本邮件不构成任何合同或承诺，请以正式书面文件为准。
   This e-mail comes from outside the organization. Only open attachments from senders that you know.
   Private and confidential. Not for onward distribution. ¦ ATTENTION: Sent from outside the company. If it looks suspicious, report it.
@@ -96,7 +97,7 @@ test.each(cases`
 test.each(cases`
   This as long as Sam agrees email has been checked for viruses by Avast antivirus software. ¦ 来自 v1.8.2 vivo 智能手机
   Example Ltd is registered in England. Registered office: staging only 1 High Street, London.
-  This email is confidential. Sent by mistake ¦ This email is confidential. Remove the link ¦ Protected by Legal ¦ Dana⏎研究研究
+  This email is confidential. Sent by mistake ¦ This email is confidential. Remove the link ¦ Protected by Legal ¦ Secured with Legal ¦ Dana⏎研究研究
   This is outside our policy ¦ Received this in error ¦ External: not approved ¦ Not responsible for this change ¦ 此邮件未经授权
   Do not send this message with confidential attachments ¦ Dana Reyes⏎Head of Platform⏎@sam ¦ Dana⏎Portugal
   This email is confidential. Confirm with the sender. ¦ This email is confidential. This is not permitted. ¦ This email is confidential. The approval is a mistake. ¦ This email is confidential. Copy the database.
@@ -115,17 +116,21 @@ test.each([
   ],
   [
     'reject',
-    cases`Nope not today ¦ rejct ¦ Kindly hold this deployment ¦ Put this on hold ¦ No we are in a freeze ¦ Let's skip this release ¦ 不行不行 ¦ 先别动`,
+    cases`Nope not today ¦ rejct ¦ Kindly hold this deployment ¦ Put this on hold ¦ No we are in a freeze ¦ Let's skip this release ¦ 不行不行 ¦ 大促期间禁止发布 ¦ 先别动`,
   ],
   [
     'unclear',
     cases`
     Yes, please wait ¦ OK, please check ¦ Love it ¦ I have confirmed the contents ¦ Hi Sam, approve this ¦ No problem, thanks for letting me know ¦ Sure, good luck with that ¦ Go to production team ¦ Approver
-    发不发 ¦ 小心，发布 ¦ 小批，同意
+    同意，大促期间禁止发布 ¦ 发不发 ¦ 小心，发布 ¦ 小批，同意
   `,
   ],
 ])('these are read as %s', (kind, texts) => {
   expect(texts.filter((text) => readText(text, context).kind !== kind)).toEqual([]);
+});
+
+test('an invisible mark in front of a client line changes nothing', () => {
+  expect(kindOf(letter('Approved\n\n\u2063Get BlueMail for Android'))).toBe('approve');
 });
 
 test('a firm is known by the domain of its writer', () => {

@@ -35,22 +35,34 @@ const repliesTo = (quote, answer) => [
 
 test.each(cases`
   Shall we reject this one? ¦ Best not to approve this. ¦ Recommend rejecting. ¦ Too risky for a Friday. ¦ January suits us better.
-  ${TITLE} looks too risky ¦ Looks good.⏎But not today. ¦ 建议拒绝 ¦ 建议延期
+  Too risky for production ¦ Looks good.⏎January suits us better. ¦ Shall I cancel it? ¦ 建议拒绝 ¦ 建议延期
 `)('to agree with a colleague who wrote %j is not to approve', (said) => {
-  const replies = [said, overRequest(said)].flatMap((quote) =>
-    ['Agreed', '+1', '同意'].flatMap((answer) => repliesTo(quote, answer)),
+  const replies = [said, overRequest(said), `Agreed\n\n${SAM}\n${marked(overRequest(said))}`].flatMap((quote) =>
+    ['Agreed', '+1', '同意', 'I agree with this', 'Go ahead', '同意该方案'].flatMap((answer) =>
+      repliesTo(quote, answer),
+    ),
   );
   expect(replies.filter((parts) => kindOf(parts) === 'approve')).toEqual([]);
-  expect(repliesTo(overRequest(said), 'Approved').map(kindOf)).toEqual(['approve', 'approve', 'approve']);
+  const named = ['Approved', 'Go ahead and deploy', '同意发布'].flatMap((answer) =>
+    repliesTo(overRequest(said), answer),
+  );
+  expect(named.filter((parts) => kindOf(parts) !== 'approve')).toEqual([]);
 });
 
 test("to agree with a colleague's yes is to approve", () => {
-  expect(repliesTo(overRequest('Looks good to me.\n\nSam'), '+1').map(kindOf)).toEqual([
+  expect(repliesTo(overRequest('Hi Dana,\n\nLooks good to me.\n\nSam'), '+1').map(kindOf)).toEqual([
     'approve',
     'approve',
     'approve',
   ]);
 });
+
+test.each(['Please approve or reject this deployment.', `Approval needed: ${TITLE}.`])(
+  'a request that we cannot compare is known by %j',
+  (ask) => {
+    expect(kindOf(CLIENTS.outlook('Yes', ask))).toBe('approve');
+  },
+);
 
 test('a remark in a request that we cannot compare is found wherever a clause starts', () => {
   const typed = (remark) =>

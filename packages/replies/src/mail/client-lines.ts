@@ -15,7 +15,7 @@ const APOLOGY_AT_END = new RegExp(`[.,;]? (?:[-–—] )?${APOLOGY}$`, 'i');
 /** "Sent from…" and "Get…" in any language, around the name of a device or an app. */
 const ADVERT = new RegExp(
   `^${either(list`
-    (?:sent|sent securely) (?:from|via|with|using|by|on) | get | download | (?:gesendet )?(?:von|mit)(?: meinem| der)? | envoyé (?:de|depuis|à partir de|avec)(?: mon)? | obtenir | télécharger
+    (?:sent|sent securely) (?:from|via|with|using|by|on) | secured with | get | download | (?:gesendet )?(?:von|mit)(?: meinem| der)? | envoyé (?:de|depuis|à partir de|avec)(?: mon)? | obtenir | télécharger
     enviado (?:desde|do|de|con|com)(?: mi| meu)? | obtener | obter(?: o)? | inviato da(?:l mio)? | scarica | ottieni | verzonden (?:vanaf|vanuit|met)(?: mijn)? | verstuurd vanaf mijn
     skickat från(?: min)? | sendt fra(?: min)? | wysłane z(?: mojego)? | отправлено (?:с|из)
   `)} (.{2,80}?)(?: gesendet)?$`,
@@ -76,7 +76,7 @@ function isAdvert(line: string): boolean {
 export function isClientLine(line: string): boolean {
   if (line.length > LONGEST_LINE) return false;
   if (/^(?:[-_=*~—─━|·•\s]|\[(?:cid|image):[^\]]*\])*$/.test(line)) return true;
-  const trimmed = (text: string) => text.replace(/^[-–—*( ]+|[.!。*)\][( ]+$/g, '').replace(/\s+/g, ' ');
+  const trimmed = (text: string) => text.replace(/^[-–—*( ]+|[.:!。*)\][( ]+$/g, '').replace(/\s+/g, ' ');
   if (OFFICERS.test(line) && areNames(termsOf(fold(line)), line, 12)) return true;
   return (
     STOCK_LINE.test(trimmed(bare(line).replace(DOMAIN, ' ')).replace(/^\[/, '')) ||

@@ -21,12 +21,12 @@ const strangeToSubjects = vocabulary(
 
 const strangeToHeaders = vocabulary(
   `on at am pm um le à el a las la il giorno alle ore em às de op om den kl på w dniu o dne г в quoting utc gmt from to cc date sent subject
-  hat heeft dnia godz użytkownik klo kello v odesílatel időpont în vào lúc pada tanggal pukul р о στις π μ ο η s m
+  hat heeft dnia godz użytkownik klo kello v odesílatel időpont în vào lúc pada tanggal pukul р о στις π μ ο η s m בתאריך ב מאת
   年 月 日 时 点 分 秒 在 于 於 上午 下午 中午 晚上 凌晨 早上 午前 午後 午后 无 년 월 일 오전 오후 님이 mailto 月 火 水 木 金 土`,
-  list`\d+(?:st|nd|rd|th|[ap]m)? | (?:星期|周)[一二三四五六日天] | (?:do not|no)[ -]?reply | on behalf of | no dia | 代表 | (?<=\d)[년월일]`,
+  list`\d+(?:st|nd|rd|th|[ap]m)? | (?:星期|周)[一二三四五六日天] | (?:do not|no)[ -]?reply | on behalf of | no dia | by(?= *:) | 代表 | (?<=\d)[년월일]`,
 );
 
-const LOCALES = 'en de fr es pt it nl sv da nb fi pl cs hu ro tr ru uk el id vi ko'.split(' ');
+const LOCALES = 'en de fr es pt it nl sv da nb fi pl cs hu ro tr ru uk el he id vi ko'.split(' ');
 const calendars = new Map<string, Set<string>>();
 
 /** The names of the months and the days, in full and short. */

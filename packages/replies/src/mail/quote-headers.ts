@@ -28,7 +28,7 @@ export const OTHER_FIELD = field(list`
 
 export const WROTE = anywhere(list`
   wrote | writes | schrieb | a écrit | escribió | ha scritto | escreveu | schreef | skrev | kirjoitti | napisał\S* | pisze | napsal\S* | написал\S* | пишет?
-  geschrieben | het volgende geschreven | wiadomość napisana przez | ezt írta | a scris | έγραψε | yazdı | menulis | đã viết | 写道 | 书きました | 書きました | のメール | 작성
+  geschrieben | het volgende geschreven | wiadomość napisana przez | ezt írta | a scris | έγραψε | (?:tarihinde )?(?:şunu |şunları )?yazdı | menulis | đã viết | 写道 | 书きました | 書きました | のメール | 작성
 `);
 const DATE = /(?<!\d)(?:19|20)\d\d(?!\d)|\d[/.-]\d\d?[/.-]\d|\d:\d\d/;
 const OPENS = /^(?:-+ ?)?(?:on|am|le|el|il|em|op|den|på|w dniu|dne|at|在) ?\S/;

@@ -1,19 +1,21 @@
 import type { Context } from '../reading.ts';
 import { judge } from '../verdict.ts';
-import { fold, unwrap, wordsOf } from '../words/fold.ts';
+import { ADDRESS, fold, unwrap, wordsOf } from '../words/fold.ts';
 import { isEndOfSubject, typedIntoHeader } from './headings.ts';
+import { ownWords } from './own-words.ts';
 import { type Line, quoteHeaders, unglue } from './quote-headers.ts';
-import { isAsk, type Quote, raisesDoubt, remarksIn } from './remarks.ts';
+import { isAsk, type Quote, remarksIn } from './remarks.ts';
 import { SentText } from './sent.ts';
 
 /** A run of lines that the person wrote, or may have. */
 export interface Passage {
   lines: string[];
   /**
-   * `request`: a yes here answers the request. `detail`: it may answer one line of it, or a colleague.
+   * `request`: a yes here answers the request. `detail`: it may answer one line of it. `colleague`: it may answer
+   * someone else's mail.
    * `quote`: these lines were found inside the quote, so they may hold a yes back but never give one.
    */
-  about: 'request' | 'detail' | 'quote';
+  about: 'request' | 'detail' | 'colleague' | 'quote';
 }
 
 /** A mail that quotes more messages than this is not checked to its end, and approves nothing. */
@@ -77,6 +79,8 @@ export function splitQuotes(text: string, context: Context): { passages: Passage
   }
   if (quotes.length > MOST_QUOTES) passages.push({ lines: ['[…]'], about: 'quote' });
   const filled = quotes.filter((quote) => quote.lines.some((line) => wordsOf(line).length > 0));
+  let isPastRequest = false;
+  let isDiscussed = false;
   for (const [index, quote] of filled.entries()) {
     const { origins = [], isOurs = false } = sent?.compare(quote.lines, quote.header) ?? {};
     const isOldest = index === filled.length - 1;
@@ -84,19 +88,20 @@ export function splitQuotes(text: string, context: Context): { passages: Passage
     const typed = isOurs ? foreignLines(quote, isForeign) : isOldest ? remarksIn(quote, isForeign, context) : [];
     if (typed.length > 0) passages.push({ lines: typed, about: 'quote' });
 
-    const isRequest = isOurs || (isOldest && quote.lines.some((line) => isAsk(line, title)));
-    if (index === 0 && !isRequest && !isPlainYes(quote, context)) {
-      for (const each of passages) if (each.about === 'request') each.about = 'detail';
-    }
+    isPastRequest ||= isOurs || (isOldest && quote.lines.some((line) => isAsk(line, title)));
+    isDiscussed ||= !isPastRequest && !isPlainYes(quote, context);
   }
+  for (const each of passages) if (isDiscussed && each.about !== 'quote') each.about = 'colleague';
   return { passages, forward };
 }
 
 const lastLineOf = ({ lines }: Quote): string => unwrap(lines.slice(-2).join('\n')).split('\n').at(-1) as string;
 
-/** To agree with a colleague is to approve only if the colleague did. */
-const isPlainYes = ({ lines }: Quote, context: Context): boolean =>
-  judge(lines[0] as string, context).kind === 'approve' && !lines.some(raisesDoubt);
+/** To agree with a colleague is to approve only if the colleague did. The header says how they sign. */
+function isPlainYes({ header, lines }: Quote, { title }: Context): boolean {
+  const colleague = { title, names: header.split('<', 1), address: header.match(ADDRESS)?.[0] };
+  return judge(ownWords(lines, colleague), colleague).kind === 'approve';
+}
 
 /** The lines of a quoted mail of ours that we did not write, with a blank one before each run. */
 const foreignLines = ({ lines }: Quote, isForeign: (at: number) => boolean): string[] =>

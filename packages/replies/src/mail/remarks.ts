@@ -13,7 +13,7 @@ export interface Quote {
   marked: boolean;
 }
 
-const HOW_TO_ANSWER = /\breply (?:with )?(?:\W?approve|\Wyes)|回复\W(?:批准|同意)/;
+const HOW_TO_ANSWER = /\breply (?:with )?(?:\W?approve|\Wyes)|\bapprove\W? or \W?reject\b[^?]*$|回复\W(?:批准|同意)/;
 const INSTRUCTION = anywhere(
   list`approve | approval | reject | repl(?:y|ies) | answers? | expires? | 批准 | 拒绝 | 回复 | 审批 | 过期 | 同意`,
 );
@@ -28,10 +28,12 @@ const BREAK = /(?<=[.!?] |。)|: ?| [-–—>]+ |[([]/;
 /** Whether a quoted line is the request's question: its folded `title`, or how to answer. */
 export function isAsk(line: string, title: string): boolean {
   const text = line.length < LONGEST_LINE ? fold(line) : '';
-  return HOW_TO_ANSWER.test(text) || (title !== '' && text.replace(/^[*# ]+|[*# ]+$/g, '').endsWith(title));
+  const heading = text.replace(/^[*# ]+|[*.。 ]+$/g, '');
+  const isTitle = title !== '' && [text, heading, heading.replace(/^[^:]{1,40}: ?/, '')].includes(title);
+  return isTitle || HOW_TO_ANSWER.test(text);
 }
 
-export function raisesDoubt(line: string): boolean {
+function raisesDoubt(line: string): boolean {
   const text = fold(line.slice(0, LONGEST_LINE));
   return QUESTION.test(text) || HEDGE.test(text);
 }

@@ -13,7 +13,7 @@ const SIMPLIFIED = new Map(PAIRS.match(/../g)?.map(([traditional, simplified]) =
 export const tidy = (text: string): string =>
   text
     .replace(/\r\n?|[\u2028\u2029]/g, '\n')
-    .replace(/[\u200b-\u200f\u2060\ufeff\u00ad\ufffc]|\u034f/g, '')
+    .replace(/[\u200b-\u200f\u202a-\u202c\u2060-\u2069\ufeff\u00ad\ufffc]|\u034f/g, '')
     .replace(/[\u00a0\u202f]/g, ' ')
     .replace(/[\x91-\x97]/g, (control) => '‘’“”•–—'.charAt(control.charCodeAt(0) - 0x91));
 
