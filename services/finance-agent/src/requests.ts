@@ -80,7 +80,8 @@ export interface Sum {
 
 /** The one sum in a text. `unclear` where there are several, or one that cannot be taken as it stands. */
 export function sumIn(text: string, home: string): Sum | 'unclear' | undefined {
-  const rest = text.replace(STRIPE_ID, ' ').replace(EMAIL, ' ').replace(ORDER, ' ');
+  const plain = text.replace(/[\p{Zs}０-９．]/gu, (char) => char.normalize('NFKC')).replace(/(?<=\d)’(?=\d)/g, "'");
+  const rest = plain.replace(STRIPE_ID, ' ').replace(EMAIL, ' ').replace(ORDER, ' ');
   const figures = [...rest.matchAll(FIGURE)].map(({ groups: { lead = '', digits = '', scale, after = '' } = {} }) => {
     const isSign = (word: string) =>
       /^(?!usd|eur|gbp|cny|rmb|jpy|cad|aud|chf|yen)[A-Z]?[a-z]{2,3}$/.test(word) || !readAmount(`${word}1`) ? '' : word;
@@ -95,7 +96,7 @@ export function sumIn(text: string, home: string): Sum | 'unclear' | undefined {
       : undefined;
   const { read, scale, before, digits, behind } = figure;
   const dated = signed.length === 0 && /^(?:19|20)\d\d$/.test(digits);
-  if (another || !read || scale || dated || /\bhalf\b|%|一半/i.test(rest)) return 'unclear';
+  if (another || !read || scale || dated || /\bhalf\b|%|一半|\d，\d{3}/i.test(rest)) return 'unclear';
   const currency = read.currencies && pickCurrency(read.currencies, home);
   if (read.currencies && !currency) return 'unclear';
   // "$1,500" is fifteen hundred to everyone who writes dollars or yuan that way. Euros are written both ways.
@@ -104,7 +105,9 @@ export function sumIn(text: string, home: string): Sum | 'unclear' | undefined {
   const amount = (read.point ?? read.comma) as string;
   const tooFine = (amount.split('.')[1]?.length ?? 0) > Math.max(2, decimalsOf(currency ?? home));
   if (amount.startsWith('-') || tooFine) return 'unclear';
-  const words = new RegExp([before, digits, behind].map((part) => part.replace(/[$.]/g, '\\$&')).join(' ?'));
+  const words = new RegExp(
+    [before, digits, behind].map((part) => part.replace(/[$.]/g, '\\$&').replace(/[ ']/g, '.')).join('\\s?'),
+  );
   return { amount, currency, text: words.exec(text)?.[0].trim() ?? digits };
 }
 
