@@ -1,8 +1,17 @@
 import { readFile } from 'node:fs/promises';
 import { z } from '@outerloop/sdk';
 
+/** Seconds or milliseconds since 1970, or a date that starts with its year or spells its month: 04/01 is no date. */
+const moment = z.coerce
+  .string()
+  .regex(/^(?:\d{10}(?:\d{3}|\.\d+)?$|\d{4}-\d\d-\d\d|[a-z]{3}.* \d{4}\b)/i)
+  .transform((text) => (Number(text) ? Number(text) * (Number(text) < 1e11 ? 1_000 : 1) : text))
+  .pipe(z.coerce.date());
+
+const isSame = (one: string, other: string) => one.trim().toLowerCase() === other.toLowerCase();
+
 const lineSchema = z.object({
-  at: z.coerce.date(),
+  at: moment,
   service: z.string(),
   environment: z.string().default('production'),
   version: z.string(),
@@ -18,12 +27,14 @@ export async function readDeployLog(path: string, service: string, environment: 
     try {
       return line.trim() ? [lineSchema.parse(JSON.parse(line.trim()))] : [];
     } catch {
-      notes.push(`Line ${index + 1} of the deploys file is not JSON with at, service and version.`);
+      notes.push(
+        `Line ${index + 1} of the deploys file is not JSON with at (an ISO or Unix time), service and version.`,
+      );
       return [];
     }
   });
   return {
-    entries: entries.filter((entry) => entry.service === service && entry.environment === environment),
+    entries: entries.filter((entry) => isSame(entry.service, service) && isSame(entry.environment, environment)),
     notes: notes.slice(0, 3),
   };
 }

@@ -7,6 +7,7 @@ export * from './git.ts';
 export * from './github.ts';
 export * from './http.ts';
 export * from './jira.ts';
+export * from './markdown.ts';
 export * from './steps.ts';
 export * from './terms.ts';
 export * from './wording.ts';

@@ -29,13 +29,17 @@ export function subjectOf({ goal, data }: AgentState): string {
     .slice(0, 1_000);
 }
 
-const SPAN =
-  /(?:\b(?:last|past)|过去|最近|近)\s*(\d{1,3}|半|一|两)?\s*个?(min|h(?:ou)?r|day|分钟|小时|天)|(\d{1,3}) ?(min|h(?:ou)?r|day|分钟|小时|天)\w*(?: ago|前)/i;
+const COUNT = String.raw`(?<![\d.,])\d{1,4}(?:\.\d+)?`;
+const UNIT = String.raw`个?(min|h(?:ou)?r|day|分钟|小时|天|(?<=\d ?)[mhd]\b)`;
+const SPAN = new RegExp(
+  String.raw`(?:\b(?:last|past)|过去|最近|近)\s*(${COUNT}|半|一|两)?\s*${UNIT}|(${COUNT}) ?${UNIT}\w*(?: ago|前)`,
+  'i',
+);
 const COUNTS: Record<string, number> = { 半: 0.5, 一: 1, 两: 2 };
 
 /** "In the last 30 minutes" gives "30m", and a full time with its zone gives itself. */
 export function statedSince(goal: string): string | undefined {
-  const exact = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:Z|[+-]\d\d:\d\d)/.exec(goal)?.[0];
+  const exact = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)/.exec(goal)?.[0];
   if (exact) return exact;
   const [count, unit] = ((match) => [match?.[1] ?? match?.[3] ?? '1', match?.[2] ?? match?.[4]])(SPAN.exec(goal));
   if (unit)

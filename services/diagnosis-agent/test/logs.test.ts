@@ -169,6 +169,8 @@ test.for([
     'could not be read to its end',
   ],
   ['UTF-16', { 'app.log': Buffer.from(`\ufeff${at(1)} ERROR x`, 'utf16le') }, 'not UTF-8'],
+  ['a JSON array', { 'app.log': JSON.stringify([{ time: at(1), level: 'error' }], null, 2) }, 'one entry to a line'],
+  ['indented JSON', { 'app.log': JSON.stringify({ time: at(1), level: 'error' }, null, 2) }, 'one entry to a line'],
   ['CR alone', { 'app.log': `${at(1)} INFO x\r${at(2)} ERROR y` }, 'CR alone'],
   ['lines with no date', { 'app.log': '13:04:05 ERROR x\n13:04:06 INFO y' }, '2 entries have no date'],
   ['an old log', { 'app.log': '2020-01-01T00:00:00Z ERROR x' }, 'Nothing was logged in this period'],

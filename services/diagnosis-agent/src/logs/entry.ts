@@ -128,7 +128,7 @@ export function wordsOf(message: string): string[] {
   return message
     .replace(STATUS, (_, hundreds) => (hundreds === '4' ? '\ue004' : '\ue005'))
     .replace(/[\w.-]+/g, (token) => (/\d/.test(token) ? '<*>' : token))
-    .replace(/<\*>(?:[:/,]<\*>)+/g, '<*>')
+    .replace(/<\*>(?:[:/,+]<\*>|[µμ]s\b)+/g, '<*>')
     .replace(/[\ue004\ue005]/, (mark) => (mark === '\ue004' ? '4xx' : '5xx'))
     .trim()
     .split(/\s+/, 40)

@@ -9,6 +9,8 @@ import { Clock } from './stamps.ts';
 import type { Tally } from './tally.ts';
 
 const CHUNK_BYTES = 1 << 18;
+/** An array of entries, or entries that are spread over lines, as cloud consoles export them. */
+const JSON_DOCUMENT = /^\s*(?:\[\s*\{\s*"|\{\r?\n\s*"(?:time|ts|@?timestamp|level|severity|msg|message)")/;
 
 /** The files that paths, folders and globs name, with their rotated copies (app.log.1, app.log-20270104.gz). */
 export async function findFiles(paths: string[]): Promise<string[]> {
@@ -54,6 +56,9 @@ function readInto(scanner: Scanner, path: string, signal: AbortSignal | undefine
       }
       if (!checked && !chunk.includes('\n') && /\r./.test(chunk.toString('latin1'))) {
         throw new Error('its lines end in CR alone, not in LF or CRLF');
+      }
+      if (!checked && JSON_DOCUMENT.test(chunk.toString('utf8', 0, 512))) {
+        throw new Error('it is JSON that is not one entry to a line, which "jq -c" or "jq -c .[]" would make it');
       }
       checked = true;
       scanner.write(chunk[0] === 0 ? chunk.subarray(chunk.lastIndexOf(0) + 1) : chunk);

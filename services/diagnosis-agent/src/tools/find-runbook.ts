@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { insidersOnly, sharedTerms, termsOf } from '@outerloop/integrations';
+import { headingsIn, insidersOnly, sharedTerms, termsOf } from '@outerloop/integrations';
 import { clip, defineTool, ToolFailed, z } from '@outerloop/sdk';
 import { findFiles } from '../logs/files.ts';
 import type { Settings } from '../options.ts';
@@ -14,17 +14,12 @@ export interface Runbook {
   text: string;
 }
 
-/** A file's sections, each from one heading to the next. A "#" inside a code block starts a comment, not a section. */
+/** A file's sections, each from one heading to the next. */
 function sectionsOf(file: string, content: string): Runbook[] {
-  const sections = [{ file, heading: file, text: '' }];
-  let inCode = false;
-  for (const line of content.trim().split(/\r?\n/)) {
-    if (line.startsWith('```')) inCode = !inCode;
-    const heading = !inCode && /^#{1,2} +(.+)/.exec(line)?.[1];
-    if (heading) sections.push({ file, heading, text: '' });
-    else (sections.at(-1) as Runbook).text += `${line}\n`;
-  }
-  return sections.filter(({ text }) => text.trim());
+  const starts = [{ text: file, index: 0, end: 0 }, ...headingsIn(content).filter(({ level }) => level <= 2)];
+  return starts
+    .map(({ text: heading, end }, at) => ({ file, heading, text: content.slice(end, starts[at + 1]?.index) }))
+    .filter(({ text }) => text.trim());
 }
 
 export const findRunbook = ({ runbooks }: Settings) =>
@@ -50,6 +45,6 @@ export const findRunbook = ({ runbooks }: Settings) =>
         .filter(({ score }) => score >= (wanted.size > 1 ? 2 : 1))
         .sort((a, b) => b.score - a.score)
         .slice(0, 2)
-        .map(({ section }) => ({ ...section, text: clip(section.text.trim(), 1_500) }));
+        .map(({ section }) => ({ ...section, text: clip(section.text.trim().replace(/\r\n?/g, '\n'), 1_500) }));
     },
   });
