@@ -38,7 +38,7 @@ export const isUnsure = (text: string): boolean => UNSURE.test(text) && !new Reg
 
 export function rangeIn(text: string): Request {
   const found = [...text.matchAll(PATH)].map(([, slashed, named]) => (slashed ?? named ?? '').replace(/\.$/, ''));
-  const paths = found.filter((path) => !new RegExp(`^${VERSION}$`).test(path));
+  const paths = found.filter((path) => !new RegExp(`^${VERSION}$`).test(path) && !DOTTED.test(path));
   const rest = paths.reduce((left, path) => left.replace(path, ' '), text);
   const within = { paths: paths.length > 0 ? paths : undefined };
   const [, older, newer] = DOTTED.exec(rest) ?? [];

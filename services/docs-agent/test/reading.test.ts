@@ -77,6 +77,7 @@ test.each([
     '# Log\r\n\r\n## [Unreleased]\r\n\r\nNEW\r\n\r\n## [1.0.0]\r\n',
   ],
   ['## v1.10.0\n\n## v1.1.0\n', '## v1.10.0\n\nNEW\n\n## v1.1.0\n'],
+  ['# 1.3.0\n\n## Added\n\n# 1.1.0\n', '# 1.3.0\n\n## Added\n\nNEW\n\n# 1.1.0\n'],
   ['## v1.2.0 (unreleased)\n- old\n\n## v1.1.0\n', 'NEW\n\n## v1.1.0\n'],
 ])('an entry goes into %j', (old, text) => expect(addEntry(old, 'NEW', 'v1.2.0')).toBe(text));
 
