@@ -38,6 +38,8 @@ const PRIORITY_WORDS: Record<string, Priority> = {
   ...{ 紧急: 'urgent', 高: 'high', 中: 'normal', 普通: 'normal', 低: 'low' },
 };
 const PRIORITY = `(${Object.keys(PRIORITY_WORDS).join('|')})`;
+/** The patterns try each way of splitting a gap, so a longer one than any indentation is cut. */
+const LONG_GAP = /(\s{40})\s+/g;
 const END = String.raw`\s*(?:please)?[.!?。！？]?$`;
 
 const step = (intent: string, input: object): Command => ({ kind: 'step', step: { intent, input } });
@@ -162,7 +164,7 @@ export function readCommand(request: string, teams: string[]): Command {
 }
 
 function readOrder(request: string, teams: string[]): Command {
-  const text = request.trim().replace(POLITE, '');
+  const text = request.trim().replace(POLITE, '').replace(LONG_GAP, '$1');
   for (const { pattern, read } of PATTERNS) {
     const match = pattern.exec(text);
     const command = match && read(match.slice(1) as [string, string], teams);
