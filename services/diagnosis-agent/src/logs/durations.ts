@@ -56,6 +56,7 @@ export function readDuration(text: string, index: number, unitMs: number): numbe
 }
 
 function unitAt(text: string, index: number, otherwise: number): number {
+  if (text.startsWith('ms', index)) return 1;
   UNIT.lastIndex = index;
   return UNIT.test(text) ? (UNITS_MS[text[UNIT.lastIndex - 2] as string] ?? 1_000) : otherwise;
 }
