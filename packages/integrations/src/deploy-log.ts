@@ -4,7 +4,7 @@ import { z } from '@outerloop/sdk';
 /** Seconds or milliseconds since 1970, or a date that starts with its year or spells its month: 04/01 is no date. */
 const moment = z.coerce
   .string()
-  .regex(/^(?:\d{10}(?:\d{3}|\.\d+)?$|\d{4}-\d\d-\d\d|[a-z]{3}.* \d{4}\b)/i)
+  .regex(/^(?:\d{10}(?:\d{3}|\.\d+)?$|\d{4}-\d\d-\d\d|(?:\d\d? )?[a-z]{3}.* \d{4}\b)/i)
   .transform((text) => (Number(text) ? Number(text) * (Number(text) < 1e11 ? 1_000 : 1) : text))
   .pipe(z.coerce.date());
 

@@ -22,6 +22,7 @@ test('a line of the deploys file gives its true time, or a note', async () => {
   const clear = oneOf(
     (at) => at.toJSON(),
     (at) => at.toUTCString(),
+    (at) => at.toUTCString().slice(5),
     (at) => at.getTime(),
     (at) => at.getTime() / 1000,
     (at) => String(at.getTime() / 1000),
