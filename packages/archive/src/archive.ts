@@ -14,6 +14,8 @@ export interface Indexed {
 export const FOLDERS = ['index', 'threads', 'blobs'];
 /** The file that tells an archive from an empty folder. */
 const MARK = 'outerloop-archive.txt';
+/** Only threads that have not ended have these tags, so lists of them go on while the archive is away. */
+const isLiveTag = (tag: string) => /^(status:.*:(active|waiting)$|open:)/.test(tag);
 const END_OF_TIME = 9_999_999_999_999;
 
 /** Handing less than this to another thread costs more than packing it here. */
@@ -110,6 +112,7 @@ export class Archive {
     { any, within = [], since = 0, until = END_OF_TIME, after, limit }: ListQuery,
     found: Listed[],
   ): Promise<Listed[]> {
+    if ([any, ...within].some((group) => group.every(isLiveTag))) return found;
     let page = found;
     const latest = Math.min(until, after?.score ?? until);
     const wanted = (entry: Listed) =>
@@ -132,7 +135,7 @@ export class Archive {
         page = mergePage([...page, ...entries.filter(wanted)], limit);
       }
     };
-    await Promise.all(any.map(search));
+    await Promise.all(any.filter((tag) => !isLiveTag(tag)).map(search));
     await this.confirm();
     return page;
   }

@@ -6,6 +6,7 @@ import { type Client, gatherWrites, type RedisStore, unavailable } from '@outerl
 import { FOLDERS } from './archive.ts';
 import { ArchivedStore, requireArchive } from './archived-store.ts';
 import { EXPORT_FORMAT, type KeyLine, type Line, STREAM_BYTES } from './backup-format.ts';
+import { requireImported } from './import.ts';
 import { inboxKey, pendingJobs } from './inbox.ts';
 import { scan, threadIdsIn } from './scan.ts';
 import { writeWhole } from './whole-file.ts';
@@ -29,7 +30,7 @@ export async function exportTo(
   store: RedisStore,
   { force, onProgress }: { force?: boolean | undefined; onProgress?: (done: Progress) => void } = {},
 ): Promise<Progress> {
-  await requireArchive(store);
+  await Promise.all([requireArchive(store), requireImported(store)]);
   const done = { threads: 0, keys: 0, archived: 0 };
   async function* text() {
     let count = 0;

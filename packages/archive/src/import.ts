@@ -11,7 +11,17 @@ import { isShelfName } from './shelf.ts';
 
 const AT_ONCE = 256;
 /** The record that is there from an import's first write to its last. */
-export const UNFINISHED = 'import:unfinished';
+const UNFINISHED = 'import:unfinished';
+
+/** Refuses a store that holds part of an export. The requests of the threads that it lacks could run again. */
+export async function requireImported({ records }: RedisStore): Promise<void> {
+  const takenAt = await records.get(UNFINISHED);
+  if (takenAt)
+    throw new Refusal(
+      'conflict',
+      `The import of the export from ${takenAt} has not finished. Wait for it, or run it again.`,
+    );
+}
 
 export interface Imported extends Progress {
   takenAt: string;
@@ -32,9 +42,9 @@ export async function importFrom(
 ): Promise<Imported> {
   const { takenAt, lastLines } = await check(file, name, store);
   if ((await store.records.get(UNFINISHED)) !== takenAt) await requireEmpty(store);
+  if (store instanceof ArchivedStore) await store.raiseNewest(store.now());
   await store.setStopped('*', true);
   await store.records.set(UNFINISHED, takenAt);
-  if (store instanceof ArchivedStore) await store.raiseNewest(store.now());
 
   const done = { threads: 0, keys: 0, archived: 0, live: 0, overtaken: 0, takenAt };
   // What makes work due is written last, so that a process which is running meets no thread without its files.

@@ -106,7 +106,9 @@ function bucketShelf(settings: ArchiveSettings, env: NodeJS.ProcessEnv): Shelf {
 
   async function call(method: string, rest: string, body?: Uint8Array): Promise<Buffer | undefined> {
     const url = `${endpoint.replace(/\/+$/, '')}/${bucket}${rest}`;
-    const response = await client.fetch(url, { method, body, signal: AbortSignal.timeout(60_000) }).catch(unreachable);
+    const response = await client
+      .fetch(url, { method, body, signal: AbortSignal.timeout(60_000) })
+      .catch((error) => unreachable(error.cause ?? error));
     const content = Buffer.from(await response.arrayBuffer().catch(unreachable));
     if (response.ok) return content;
     const code = /<Code>(\w+)/.exec(content.toString())?.[1];

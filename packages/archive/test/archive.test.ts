@@ -1,6 +1,6 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { threadView } from '@outerloop/core';
+import { tags, threadView } from '@outerloop/core';
 import { expect, test, vi } from 'vitest';
 import { people } from '../../../test/support/refunds.ts';
 import { useRedis } from '../../../test/support/system.ts';
@@ -27,7 +27,10 @@ test('a folder that is not mounted does not pass for an empty archive', async ()
   const { id } = await refund('1', 10);
   await archive();
   const later = await refund('2', 10);
+  const waiting = await refund('3', 9_000);
   renameSync(to, `${to}.away`);
+  for (const any of [[tags.open({ role: 'finance' })], [tags.status('refunds', 'waiting')]])
+    expect(await store.list({ any, limit: 9 })).toMatchObject([{ id: waiting.id }]);
   const uses = [
     () => refund('1', 10),
     () => runtime.threads.get(id),

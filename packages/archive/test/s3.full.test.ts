@@ -45,6 +45,7 @@ test('a listing goes past its first page', async () => {
 test.each([
   [{ to: 's3://no-bucket' }, '404 NoSuchBucket'],
   [{ secretAccessKey: 'wrong' }, '403'],
+  [{ endpoint: `http://127.0.0.1:${await freePort()}` }, 'ECONNREFUSED'],
 ])('%j is an error, and not a missing thread', async (wrong, cause) => {
   await expect(openShelf({ ...settings, ...wrong }, {}).get('threads/none')).rejects.toThrow(cause);
 });

@@ -108,6 +108,6 @@ export const eraseSubject = ({ thread, person, yes }: { thread?: string; person?
     if (!subject) throw new Refusal('invalid', 'Give either --thread or --person.');
     const { threads, mentions, live, memories } = await erase(store, config, subject, { dryRun: !yes });
     const what = `${count(threads.length, 'thread')}, ${count(memories, 'memory', 'memories')}, and the person's name and words in ${count(mentions.length, 'other thread')}`;
-    const next = live.length > 0 ? `First cancel those that have not ended: ${live.join(' ')}` : 'Add --yes to do it.';
+    const next = live.length > 0 ? `First let these end, or cancel them: ${live.join(' ')}` : 'Add --yes to do it.';
     return yes ? `Erased ${what}.` : [`This would erase ${what}.`, ...threads, next].join('\n');
   });

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { ArchivedStore, requireArchive, UNFINISHED } from '@outerloop/archive';
+import { ArchivedStore, requireArchive, requireImported } from '@outerloop/archive';
 import { describeIssues, holdersOf, messageOf } from '@outerloop/core';
 import { checkDurability } from '@outerloop/event-store';
 import { type Agent, type Config, isReachable, loadTools, type Model, toolsSchema } from '@outerloop/sdk';
@@ -64,9 +64,7 @@ export async function checkRedis(host: Host): Promise<Finding> {
 }
 
 export async function checkData({ store }: Host): Promise<Finding> {
-  const takenAt = await store.records.get(UNFINISHED);
-  if (takenAt) return ['fail', `The import of the export from ${takenAt} has not finished. Run it again.`];
-  await requireArchive(store);
+  await Promise.all([requireImported(store), requireArchive(store)]);
   if (!(store instanceof ArchivedStore)) return ['ok', 'There is no archive, so ended threads stay in Redis.'];
   await store.archive.thread('0'.repeat(24));
   return ['ok', `The archive at ${store.archive.shelf.place} can be read.`];
