@@ -19,7 +19,7 @@ import { startDovecot, USER } from '../services/notifier/test/dovecot.ts';
 import { freePort } from '../test/support/ports.ts';
 import { refundsAgent } from '../test/support/refunds.ts';
 import { copyOf, EVIDENCE, replyTo } from './mail/replies.ts';
-import { alone, clientOf, counter, host, listen, slowed, together } from './mail/stage.ts';
+import { alone, clientOf, counter, host, listen, slowed, together } from './mail/stage.mjs';
 
 const MAILS = Number(process.argv[2] ?? 1_000);
 /** `share` is the part of MAILS that a case sends at once, and `few` how many it first sends one at a time. */

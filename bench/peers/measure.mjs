@@ -1,4 +1,4 @@
-// Measures one system, or one of the scenarios in scale.mjs or features.mjs, and prints a line of JSON. Needs Linux.
+// Measures one system, or one of the scenarios in scale.mjs, soak.mjs or features.mjs, and prints a line of JSON. Needs Linux.
 // Usage: node measure.mjs [--seconds 10] [--concurrency 16,64,256] [--repeats 3] [--first-threads 20000] NAME[:option=value,…]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { defineAgent, defineConfig, defineTool, z } from 'outerloop';
 import { decision, result, totals } from './workload.mjs';
 
+const { ARCHIVE_TO, ARCHIVE_AFTER_MS = 60_000, SMTP_URL } = process.env;
 const input = z.object({ id: z.string(), needsApproval: z.boolean(), tag: z.string(), note: z.string() });
 const tool = (name, fields) =>
   defineTool({ name, description: name, input, effect: 'read', run: ({ id }) => result(id, name), ...fields });
@@ -53,10 +54,10 @@ export default defineConfig({
       playbook: ({ actions }) => (actions.length === 0 ? { intent: 'work' } : done()),
     }),
   ],
-  archive: process.env.ARCHIVE_TO
-    ? { to: process.env.ARCHIVE_TO, afterMs: Number(process.env.ARCHIVE_AFTER_MS ?? 60_000) }
-    : undefined,
+  archive: ARCHIVE_TO && { to: ARCHIVE_TO, afterMs: Number(ARCHIVE_AFTER_MS) },
   webhooks: { events: { from: 'cloudevents', secret: 'secret-of-the-webhook', on: { '*': 'instant' } } },
-  people: { lead: { roles: ['lead'], token: 'token-of-the-lead' } },
+  people: { lead: { roles: ['lead'], token: 'token-of-the-lead', email: SMTP_URL && 'lead@example.com' } },
+  email: SMTP_URL && { from: 'approvals@example.com', trustedRelays: ['127.0.0.1'] },
+  notifications: { digest: { after: 1_000_000 } },
   systems: { driver: { token: 'token-of-the-driver' } },
 });

@@ -1,4 +1,4 @@
-// How Outerloop holds up under a slow model, many waiting threads, many workers and a long steady load.
+// How Outerloop holds up under a slow model, many waiting threads and many workers.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -140,27 +140,4 @@ export async function workers(dir, { seconds, repeats }) {
   const due = execFileSync('redis-cli', ['-p', port(1), 'zcard', '{outerloop:0}:due:slow']);
   assert(Number(due) > 0, 'the backlog ended before the measure did');
   return { one, eight, shareOfLinear: round(eight / one / 8), latencyMs };
-}
-
-/** 30 threads a second for `--seconds`, archived a minute after they end. Gives each process's peak MB in each twelfth. */
-export async function soak(dir, { seconds }) {
-  const env = { ARCHIVE_TO: join(dir, 'archive') };
-  await redis(dir);
-  const processes = ['router', 'notifier', 'deploy'];
-  await Promise.all(processes.map((name, number) => startProcess(dir, number, [name], env)));
-  const peaks = Object.fromEntries(['redisData', 'redis', ...processes].map((name) => [name, []]));
-  const began = performance.now();
-  let threads = 0;
-  for (let second = 0; second < seconds; second++) {
-    await Promise.all(Array.from({ length: 30 }, () => checkedThread(outerloop, `thread-${threads++}`)));
-    if (second % 5 === 0) {
-      const { byPort } = usage();
-      const megabytes = [(await outerloop.storedBytes()) / 1e6, ...[1, 10, 11, 12].map((n) => byPort[port(n)].rssMb)];
-      const twelfth = Math.floor((12 * second) / seconds);
-      for (const [index, series] of Object.values(peaks).entries())
-        series[twelfth] = round(Math.max(series[twelfth] ?? 0, megabytes[index]));
-    }
-    await sleep(Math.max(0, began + (second + 1) * 1_000 - performance.now()));
-  }
-  return { threads, minutes: round((performance.now() - began) / 60_000), peaks };
 }
