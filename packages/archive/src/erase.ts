@@ -12,6 +12,7 @@ import {
   tags,
 } from '@outerloop/core';
 import type { RedisStore } from '@outerloop/event-store';
+import { readAhead } from './ahead.ts';
 import { alone } from './alone.ts';
 import { ArchivedStore, requireArchive } from './archived-store.ts';
 import { appendInRedis, blobsOf, indexed, inPlaceOf, wholeLog } from './logs.ts';
@@ -179,9 +180,5 @@ async function without(store: RedisStore, { events }: Thread, them: Mentions, wo
 async function* everyThread(store: RedisStore): AsyncGenerator<Thread> {
   const load = async (id: string) => fold(id, await store.read(id));
   for await (const ids of threadIdsIn(store)) yield* await Promise.all(ids.map(load));
-  if (!(store instanceof ArchivedStore)) return;
-  const ids: string[] = [];
-  for await (const id of store.archive.threadIds())
-    if (ids.push(id) === READS_AT_ONCE) yield* await Promise.all(ids.splice(0).map(load));
-  yield* await Promise.all(ids.map(load));
+  if (store instanceof ArchivedStore) yield* readAhead(store.archive.threadIds(), READS_AT_ONCE, load);
 }

@@ -3,6 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { currentAction, type Event, FORMAT, fold, MINUTE_MS } from '@outerloop/core';
 import { type Client, gatherWrites, type RedisStore, unavailable } from '@outerloop/event-store';
+import { readAhead } from './ahead.ts';
 import { FOLDERS } from './archive.ts';
 import { ArchivedStore, requireArchive } from './archived-store.ts';
 import { EXPORT_FORMAT, type KeyLine, type Line, STREAM_BYTES } from './backup-format.ts';
@@ -18,6 +19,8 @@ export interface Progress {
 }
 
 const CHUNK = 1_000;
+/** A blob may have tens of megabytes. */
+const AT_ONCE = { keys: 64, files: 32, blobs: 4 };
 /** Logs have lines of their own, and the rest follows from them: tags, leases, heartbeats, and the queues' hints. */
 const DERIVED = /^(\{\*:(.\}:(thread:|tag:|leases$)|queue:)|\*:(archive:|workers$))/;
 
@@ -68,9 +71,11 @@ async function* lines(store: RedisStore, done: Progress): AsyncGenerator<Line | 
   }
   if (!(store instanceof ArchivedStore)) return;
   // The index comes first, for the same reason.
+  const { shelf } = store.archive;
+  const read = async (archived: string) => ({ archived, content: await shelf.get(archived) });
   for (const folder of FOLDERS) {
-    for await (const archived of store.archive.shelf.list(folder)) {
-      const content = await store.archive.shelf.get(archived);
+    const most = folder === 'blobs' ? AT_ONCE.blobs : AT_ONCE.files;
+    for await (const { archived, content } of readAhead(shelf.list(folder), most, read)) {
       done.archived++;
       if (content) yield { archived, base64: content.toString('base64') };
     }
@@ -144,13 +149,17 @@ function mustFollow(id: string, events: Event[], since: number): string[] {
 }
 
 async function* keyLines({ client, prefix }: RedisStore, done: Progress, keys: string[]): AsyncGenerator<KeyLine> {
-  const described = await Promise.all(keys.map((key) => Promise.all([key, client.type(key), client.pexpiretime(key)])));
-  for (const [key, type, expiry] of described) {
+  const describe = async (key: string) => {
+    const [type, expiry] = await Promise.all([client.type(key), client.pexpiretime(key)]);
+    const chunks = valuesOf(client, key, type);
+    const isLarge = /^\*:(blob|unproven):/.test(key.replace(prefix, '*'));
+    return { key, type, expiry, chunks, first: isLarge ? undefined : await chunks.next() };
+  };
+  for await (const { key, type, expiry, chunks, first } of readAhead(keys, AT_ONCE.keys, describe)) {
     done.keys++;
-    for await (const values of valuesOf(client, key, type)) {
-      const expiresAt = expiry > 0 ? expiry : undefined;
-      if (values.length > 0) yield { key: key.replace(prefix, '*'), type: type as 'string', values, expiresAt };
-    }
+    const about = { key: key.replace(prefix, '*'), type: type as 'string', expiresAt: expiry > 0 ? expiry : undefined };
+    if (first?.value?.length > 0) yield { ...about, values: first?.value };
+    for await (const values of chunks) if (values.length > 0) yield { ...about, values };
   }
 }
 

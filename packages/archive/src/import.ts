@@ -9,7 +9,7 @@ import { appendInRedis, inPlaceOf, wholeLog } from './logs.ts';
 import { threadIdsIn } from './scan.ts';
 import { isShelfName } from './shelf.ts';
 
-const AT_ONCE = 256;
+const AT_ONCE = { lines: 256, bytes: 16 << 20 };
 /** The record that is there from an import's first write to its last. */
 const UNFINISHED = 'import:unfinished';
 
@@ -74,7 +74,10 @@ export async function importFrom(
   return done;
 }
 
-async function inBatches<T>(
+const bytesOf = (line: Line) =>
+  ('archived' in line ? line.base64.length : 'key' in line ? line.values[0]?.length : 0) ?? 0;
+
+async function inBatches<T extends Line>(
   items: AsyncIterable<T> | T[],
   write: (item: T, number: number) => Promise<void>,
   onBatch?: () => void,
@@ -85,11 +88,14 @@ async function inBatches<T>(
     await Promise.all(writes.splice(0));
   };
   let number = 0;
+  let bytes = 0;
   for await (const item of items) {
     const written = write(item, number++);
     written.catch(() => {});
-    if (writes.push(written) < AT_ONCE) continue;
+    bytes += bytesOf(item);
+    if (writes.push(written) < AT_ONCE.lines && bytes < AT_ONCE.bytes) continue;
     await finish();
+    bytes = 0;
     onBatch?.();
   }
   await finish();
