@@ -76,6 +76,9 @@ describe('an export', () => {
     await expect(importFrom(file, store)).rejects.toThrow('Full.');
     expect(await store.client.keys(`{${config.prefix}:?}:due:*`)).toEqual([]);
     await expect(exportTo(`${file}.again`, store)).rejects.toThrow('has not finished');
+    await expect(refundsSystem(redis, { archive: config.archive, prefix: config.prefix })).rejects.toThrow(
+      'has not finished',
+    );
     full.mockRestore();
     await store.client.del(store.keys.log(ended.id));
     expect(threadView(await refund('ended', 10)).waitingOn.on).toBe('stop_switch');

@@ -1,4 +1,4 @@
-import { requireArchive } from '@outerloop/archive';
+import { requireArchive, requireImported } from '@outerloop/archive';
 import { Refusal } from '@outerloop/core';
 import { within } from '@outerloop/runtime';
 import type { Agent } from '@outerloop/sdk';
@@ -131,7 +131,7 @@ export async function serve({ services, dev = false, signal, ...options }: Serve
     });
     await host.connect(signal);
     await host.persist(() => requireDurableRedis(host), signal);
-    await host.persist(() => requireArchive(host.store), signal);
+    await host.persist(() => Promise.all([requireArchive(host.store), requireImported(host.store)]), signal);
     for (const service of running) await host.persist(async () => service.start?.(), signal);
     await runtime.announce();
     state = 'up';
