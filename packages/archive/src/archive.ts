@@ -11,7 +11,12 @@ export interface Indexed {
   tags: Record<string, number>;
 }
 
-export const FOLDERS = ['index', 'threads', 'blobs'];
+interface Entry {
+  key: string;
+  value: string;
+}
+
+export const FOLDERS = ['index', 'threads', 'blobs', 'records'];
 /** The file that tells an archive from an empty folder. */
 const MARK = 'outerloop-archive.txt';
 /** Only threads that have not ended have these tags, so lists of them go on while the archive is away. */
@@ -32,10 +37,11 @@ export const unpackLines = async <T>(packed: Buffer): Promise<T[]> => parseLines
 const threadName = (id: string) => `threads/${id.slice(0, 2)}/${id}.jsonl.gz`;
 export const threadIdOf = (name: string): string | undefined => /^threads\/..\/(\w{24})\./.exec(name)?.[1];
 const blobName = (hash: string) => `blobs/${hash.slice(0, 2)}/${hash}.gz`;
+const recordName = (key: string) => sha256(key).replace(/(..)(.{30}).*/, 'records/$1/$2.jsonl.gz');
 const tagFolder = (tag: string) => `index/${sha256(tag).slice(0, 24)}`;
 
 /**
- * Ended threads, one gzipped file of JSON lines each, with their files and an index. The index has a folder for each
+ * Ended threads, one gzipped file of JSON lines each, with their files, their records and an index. The index has a folder for each
  * tag, and in it a file for each batch, whose name gives its range of scores and sorts the newest first.
  */
 export class Archive {
@@ -81,6 +87,19 @@ export class Archive {
 
   deleteBlob(hash: string): Promise<void> {
     return this.shelf.delete(blobName(hash));
+  }
+
+  async record(key: string): Promise<string | undefined> {
+    return (await this.#readLines<Entry>(recordName(key)))?.[0]?.value;
+  }
+
+  putRecord(key: string, value: string): Promise<void> {
+    return this.#writeLines(recordName(key), [{ key, value } satisfies Entry]);
+  }
+
+  async deleteRecords(matches: (entry: Entry) => boolean): Promise<void> {
+    for await (const name of this.shelf.list('records'))
+      if ((await this.#readLines<Entry>(name))?.some(matches)) await this.shelf.delete(name);
   }
 
   async index(threads: readonly Indexed[]): Promise<void> {

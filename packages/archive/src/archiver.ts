@@ -5,6 +5,7 @@ import { alone } from './alone.ts';
 import { Archive } from './archive.ts';
 import type { ArchivedStore } from './archived-store.ts';
 import { blobsOf, indexed } from './logs.ts';
+import { copyRecords } from './tied-records.ts';
 
 const BATCH = 2_000;
 const ENDED = ['done', 'failed', 'cancelled'] as const;
@@ -40,9 +41,10 @@ async function moveEnded(
     await store.archive.index(batch.map(({ id, tags }) => ({ id, tags })));
     await Promise.all([confirmLease(), store.archive.confirm()]);
     // Redis syncs its log once for the removals that reach it together.
-    const removed = await pLimit(256).map(batch, async ({ id, tags, length, lane, blobs }) => {
+    const removed = await pLimit(256).map(batch, async ({ id, tags, length, lane, blobs, removeRecords }) => {
       // A blob that a live thread shares is simply read from the archive from now on.
       for (const hash of blobs) await store.records.deleteBlob(hash);
+      await removeRecords();
       return store.remove(id, { length, lane, tags: Object.keys(tags) });
     });
     moved += removed.filter(Boolean).length;
@@ -61,8 +63,9 @@ async function copy(store: ArchivedStore, archive: Archive, id: string, until: n
     const content = await store.records.blob(hash);
     if (content) await archive.putBlob(hash, content);
   }
+  const removeRecords = await copyRecords(store, archive, id);
   await archive.putThread(id, events);
-  return { ...indexed(thread), length: events.length, lane: laneOf(thread), blobs };
+  return { ...indexed(thread), length: events.length, lane: laneOf(thread), blobs, removeRecords };
 }
 
 /** Archives from time to time, in one process at a time. Returns a function that stops. */

@@ -1,5 +1,6 @@
 import type { Json } from '@outerloop/core';
 import type { Client, RedisStore } from '@outerloop/event-store';
+import { ArchivedStore } from './archived-store.ts';
 import { inboxKey } from './inbox.ts';
 import { ERASED, type Mentions } from './mentions.ts';
 import { scan } from './scan.ts';
@@ -23,6 +24,9 @@ ids = string.match(string.gsub(ids, '  ', ' '), '^ ?(.-) ?$')
 if ids == '' then redis.call('HDEL', KEYS[1], ARGV[1]) else redis.call('HSET', KEYS[1], ARGV[1], ids) end`;
 
 const threadOf = (requestId = '') => requestId.slice(0, 24);
+
+const isErasedTicket = ({ person, requestId }: Json, { them, own }: Erased) =>
+  them.isThem(person) || own.has(threadOf(requestId));
 
 async function* rowsOf(client: Client, key: string): AsyncGenerator<[string, string]> {
   for await (const flat of client.hscanStream(key, { count: 1_000 }))
@@ -48,12 +52,17 @@ export async function eraseMemories({ records }: RedisStore, { them, own }: Eras
 /** Deletes what the services keep beside the logs. */
 export async function eraseTraces(store: RedisStore, erased: Erased): Promise<void> {
   await eraseRecords(store, erased);
+  if (store instanceof ArchivedStore)
+    await store.archive.deleteRecords(
+      ({ key, value }) => key.startsWith('ticket:') && isErasedTicket(JSON.parse(value), erased),
+    );
   await eraseNotices(store, erased);
   if (erased.own.size > 0) await blankInboxJobs(store, erased);
 }
 
 /** Copies of mail, reply secrets, digests, sign-ins, counters, cached results and tools' search keys. */
-async function eraseRecords({ client, prefix, keys }: RedisStore, { them, own, changed }: Erased): Promise<void> {
+async function eraseRecords({ client, prefix, keys }: RedisStore, erased: Erased): Promise<void> {
+  const { them, own, changed } = erased;
   const read = async (key: string): Promise<Json> => JSON.parse((await client.get(key)) ?? '{}');
   const dropRows = async (key: string, isErased: (row: Json) => boolean) => {
     for await (const [name, json] of rowsOf(client, key)) if (isErased(JSON.parse(json))) await client.hdel(key, name);
@@ -67,12 +76,16 @@ async function eraseRecords({ client, prefix, keys }: RedisStore, { them, own, c
       // A cached result does not say whose it is, and may point to a file that is going.
       case 'cache':
         return changed.size > 0;
+      case 'tied':
+        for await (const [tied] of rowsOf(client, key))
+          if (await clean(keys.record(tied))) await client.hdel(key, tied);
+        return;
       case 'mailed':
         return changed.has(threadOf(second)) || them.isThem(rest.join(':'));
       case 'ticket': {
-        const { person, requestId, confirms } = await read(key);
-        if (confirms && them.isThem(person)) await client.del(keys.record(`unproven:${confirms}`));
-        return them.isThem(person) || own.has(threadOf(requestId));
+        const ticket = await read(key);
+        if (ticket.confirms && them.isThem(ticket.person)) await client.del(keys.record(`unproven:${ticket.confirms}`));
+        return isErasedTicket(ticket, erased);
       }
       case 'sign-in':
         return second !== 'rate' && them.isThem((await read(key)).person);

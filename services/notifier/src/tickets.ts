@@ -1,4 +1,6 @@
 import { createHmac } from 'node:crypto';
+import { findRecord, tieRecord } from '@outerloop/archive';
+import { threadIdOf } from '@outerloop/core';
 import { sha256 } from '@outerloop/event-store';
 import type { Host } from '@outerloop/service';
 import { KEPT_MS } from './context.ts';
@@ -60,14 +62,19 @@ export async function issue(
 ): Promise<string> {
   const value = JSON.stringify(ticket);
   const key = (code: string) => keyOf(shape, code, ticket.person);
+  // A confirmation must expire, and a short code must stay where it keeps a new request from getting the same one.
+  const archivedWith = !ticket.confirms && !shape.personal && ticket.requestId;
   // A short code may already stand for another request, and then the next one is tried.
   for (let round = 0; ; round++) {
     const [current = '', ...older] = settings.secrets.map((secret) =>
       shape.spell(createHmac('sha256', secret).update(`reply ${shape.personal} ${round} ${value}`).digest()),
     );
     for (const code of older) if (await store.records.swap(key(code), value, value, ttlMs)) return code;
-    for (const held of again ? [value, null, value] : [null, value])
-      if (await store.records.swap(key(current), held, value, ttlMs)) return current;
+    for (const held of again ? [value, null, value] : [null, value]) {
+      if (!(await store.records.swap(key(current), held, value, ttlMs))) continue;
+      if (!held && archivedWith) tieRecord(store, threadIdOf(archivedWith), key(current), 'archive');
+      return current;
+    }
   }
 }
 
@@ -77,7 +84,7 @@ export async function lookUp(
   code: string,
   person?: string,
 ): Promise<Ticket | undefined> {
-  const value = await store.records.get(keyOf(shape, code, person));
+  const value = await findRecord(store, keyOf(shape, code, person));
   return value ? JSON.parse(value) : undefined;
 }
 

@@ -1,4 +1,5 @@
-import { DAY_MS, type Request, type Thread } from '@outerloop/core';
+import { tieRecord } from '@outerloop/archive';
+import { DAY_MS, type Request, type Thread, threadIdOf } from '@outerloop/core';
 import type { SentMail } from '@outerloop/replies';
 import { type ChannelMessage, plainText } from '@outerloop/sdk';
 import type { Host } from '@outerloop/service';
@@ -24,6 +25,7 @@ const copiesAt = async ({ store }: Host, key: string): Promise<Copy[]> =>
 /** A reply's quote is compared with what was sent, and a change of config or release must not spoil that. */
 export async function keepCopy(host: Host, request: Request, person: string, copy: Copy): Promise<void> {
   const key = keyOf(request, person);
+  tieRecord(host.store, threadIdOf(request.id), key, 'drop');
   const isFirst = copy.message.kind === 'request';
   if (isFirst && (await host.store.records.swap(key, null, JSON.stringify([copy]), KEPT_FOR_MS))) return;
   const others = (await copiesAt(host, key)).filter(({ message }) => message.key !== copy.message.key);

@@ -62,7 +62,7 @@ export async function takeReply(
     Promise.all(held.map(({ secret, ticket }) => ticket.confirms && spend(notifier, secret, ticket)));
   // A forged copy must not use up the real mail's turn, so the proof is part of the key.
   const key = keyFor(mail.identity, first.secret, proof === 'confirmation' ? undefined : proof);
-  const outcome = await unlessSeen(notifier, key, async () => {
+  const take = async () => {
     const noteAs = async (who: string, cause: string, text?: string) => {
       await note(notifier, { key, requestId, person: who, channel: EMAIL, cause, text });
       return cause;
@@ -94,7 +94,8 @@ export async function takeReply(
     if (undecided.cause === 'unclear' && isHeldBack(reading, context))
       notifier.log.warn({ requestId, person }, HELD_BACK);
     return noteAs(person, undecided.cause, undecided.detail ?? reading.text);
-  });
+  };
+  const outcome = await unlessSeen(notifier, key, take, thread.id);
   await spendAll();
   return outcome ?? 'repeat';
 }

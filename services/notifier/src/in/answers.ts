@@ -1,3 +1,4 @@
+import { tieRecord } from '@outerloop/archive';
 import {
   type Answer,
   type Answerer,
@@ -114,9 +115,15 @@ export const keyFor = (...parts: unknown[]): string => sha256(JSON.stringify(par
  * Skips a message that was dealt with before. Its mark is set last, so a crash loses nothing, and what `work` does
  * must be safe to repeat.
  */
-export async function unlessSeen<T>({ store }: Host, key: string, work: () => Promise<T>): Promise<T | undefined> {
+export async function unlessSeen<T>(
+  { store }: Host,
+  key: string,
+  work: () => Promise<T>,
+  threadId?: string,
+): Promise<T | undefined> {
   if (await store.records.get(`seen:${key}`)) return;
   const outcome = await work();
+  if (threadId) tieRecord(store, threadId, `seen:${key}`, 'drop');
   await store.records.set(`seen:${key}`, '1', 30 * DAY_MS);
   return outcome;
 }

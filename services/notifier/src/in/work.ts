@@ -1,3 +1,4 @@
+import { findRecord, tieRecord } from '@outerloop/archive';
 import { actorOf, HOUR_MS, type Principal, Refusal, type Thread } from '@outerloop/core';
 import { readText } from '@outerloop/replies';
 import { type NewFile, NOTIFIER, threadIdFor } from '@outerloop/runtime';
@@ -50,8 +51,11 @@ export function isMereAnswer(text: string): boolean {
 const conversationKey = (channel: string, from: Principal, conversation: string) =>
   `conversation:${keyFor(channel, actorOf(from), conversation)}`;
 
-export const remember = ({ store }: Host, channel: string, from: Principal, conversation: string, threadId: string) =>
-  store.records.set(conversationKey(channel, from, conversation), threadId, KEPT_MS);
+export function remember({ store }: Host, channel: string, from: Principal, conversation: string, threadId: string) {
+  const key = conversationKey(channel, from, conversation);
+  tieRecord(store, threadId, key, 'archive');
+  return store.records.set(key, threadId, KEPT_MS);
+}
 
 export async function threadOf(
   host: Host,
@@ -59,7 +63,7 @@ export async function threadOf(
   from: Principal,
   within: string[],
 ): Promise<Thread | undefined> {
-  const ids = await Promise.all(within.map((each) => host.store.records.get(conversationKey(channel, from, each))));
+  const ids = await Promise.all(within.map((each) => findRecord(host.store, conversationKey(channel, from, each))));
   const id = ids.find(Boolean);
   return id ? host.runtime.threads.find(id) : undefined;
 }
