@@ -19,8 +19,9 @@ import {
   threadIdOf,
 } from '@outerloop/core';
 import { sha256 } from '@outerloop/event-store';
+import { agentsFor, checkAgent, needRoom } from './admission.ts';
 import { isSignedCallback } from './callbacks.ts';
-import { effectsUnder } from './hand-offs.ts';
+import { type Fork, fork } from './fork.ts';
 import { randomHex, threadIdFor } from './ids.ts';
 import { stamp } from './journal.ts';
 import { Memories } from './memories.ts';
@@ -57,14 +58,6 @@ export interface NewThread extends NewMessage {
   trace?: { traceId: string; parentSpanId?: string | undefined; unsampled?: boolean | undefined } | undefined;
 }
 
-export interface Fork {
-  /** The last event to keep. Default: all before the thread's end. */
-  at?: number | undefined;
-  prompt?: string | undefined;
-  model?: string | undefined;
-  key?: string | undefined;
-}
-
 const MOST_MESSAGES = 1_000;
 
 /**
@@ -86,10 +79,10 @@ export class Commands {
   async start(request: NewThread, wait?: Wait): Promise<{ thread: Thread; created: boolean }> {
     const { requester, source, agent, requestedBy, key, trace } = request;
     const { store, redact, config } = this.setup;
-    const agents = this.#agentsFor(request);
-    if (agent !== undefined) await this.#checkAgent(agent, agents);
+    const agents = agentsFor(this.setup, request);
+    if (agent !== undefined) await checkAgent(this, agent, agents);
     const id = threadIdFor(requester, key);
-    await this.#needRoom(() => this.threads.find(id));
+    await needRoom(this.setup, () => this.threads.find(id));
     const files = request.files?.length ? await this.storeFiles(request.files) : undefined;
     const asked = [request.text, request.data, files, request.routed ? null : agent, requestedBy, source.replyTo];
     const fingerprint = key === undefined ? undefined : sha256(canonical(asked)).slice(0, 16);
@@ -140,7 +133,7 @@ export class Commands {
     const { redact } = this.setup;
     const { key } = message;
     const isRepeat = ({ messages }: Thread) => key !== undefined && messages.some((earlier) => earlier.key === key);
-    if (message.files?.length) await this.#needRoom(() => this.threads.get(id).then(isRepeat));
+    if (message.files?.length) await needRoom(this.setup, () => this.threads.get(id).then(isRepeat));
     const files = message.files?.length ? await this.storeFiles(message.files) : undefined;
     const said = { text: redact.text(message.text), data: redact.value(message.data), files, key };
     const decide = (thread: Thread): Draft[] => {
@@ -188,33 +181,8 @@ export class Commands {
   }
 
   /** A new thread that goes on from an event of this one. No approval carries over, and what ran there asks again. */
-  async fork(id: string, requester: Principal, { at, prompt, model, key }: Fork = {}, wait?: Wait): Promise<Thread> {
-    const { store, redact } = this.setup;
-    const original = await this.threads.get(id);
-    const length = at ?? beforeEnd(original);
-    if (!Number.isInteger(length) || length < 1 || length > original.events.length) {
-      throw new Refusal('invalid', `at: the thread has the events 1 to ${original.events.length}.`);
-    }
-    const agents = this.#agentsFor({ requester, agents: original.agents, agent: original.agent ?? undefined });
-    if (original.agent) await this.#checkAgent(original.agent, agents);
-    const forkId = threadIdFor(requester, key && `fork\n${id}\n${key}`);
-    await this.#needRoom(() => this.threads.find(forkId));
-    const forked: Draft = {
-      type: 'thread_forked',
-      actor: actorOf(requester),
-      from: id,
-      requester,
-      agents,
-      traceId: randomHex(32),
-      prompt: prompt === undefined ? undefined : await store.records.putBlob(redact.text(prompt)),
-      model,
-      ranBefore: await effectsUnder(this, original),
-    };
-    const events = [...original.events.slice(0, length), stamp(forked, store.now())];
-    return (
-      (await this.threads.create(forkId, events, wait)) ??
-      this.threads.untilAtRest(await this.threads.get(forkId), wait)
-    );
+  fork(id: string, requester: Principal, options: Fork = {}, wait?: Wait): Promise<Thread> {
+    return fork(this, id, requester, options, wait);
   }
 
   /** Takes a POST to an address from `callbackUrl`. It may come before the wait does. Each name counts once. */
@@ -250,36 +218,6 @@ export class Commands {
     );
   }
 
-  /** A repeat of a request that is already stored needs no room. */
-  async #needRoom(isRepeat: () => Promise<unknown>): Promise<void> {
-    const reason = await this.setup.store.noRoom();
-    if (reason && !(await isRepeat())) throw new Refusal('unavailable', reason);
-  }
-
-  /** The agents that both the requester and the source allow. An outsider reaches only the one named for it. */
-  #agentsFor({ requester, agents, agent }: Pick<NewThread, 'requester' | 'agents' | 'agent'>): string[] | undefined {
-    if (requester.kind === 'outsider') {
-      if (agent === undefined) throw new Refusal('forbidden', 'No agent is named for outsiders from this source.');
-      return [agent];
-    }
-    const { people, systems } = this.setup.config;
-    const own = (requester.kind === 'person' ? people : systems)[requester.id]?.agents;
-    return own && agents ? own.filter((name) => agents.includes(name)) : (own ?? agents);
-  }
-
-  async #checkAgent(name: string, allowed: string[] | undefined): Promise<void> {
-    if (!(await this.agents.find(name))) {
-      const known = (await this.agents.list())
-        .map((agent) => agent.name)
-        .filter((each) => allowed?.includes(each) ?? true);
-      throw new Refusal(
-        'invalid',
-        `agent: there is no agent "${name.slice(0, 64)}". The agents are: ${known.join(', ') || 'none'}.`,
-      );
-    }
-    if (allowed && !allowed.includes(name)) throw new Refusal('forbidden', `agent: you may not use "${name}".`);
-  }
-
   /** Where this process knows the tool, a wrong edit is refused at once. Its worker checks in any case. */
   async #checkEdit(thread: Thread, requestId: string, input: Json): Promise<void> {
     const tools = this.setup.config.agents.find((agent) => agent.name === thread.agent)?.tools;
@@ -294,10 +232,4 @@ export class Commands {
 function mustBeLive(thread: Thread): Thread {
   if (thread.end) throw new Refusal('conflict', `Thread ${thread.id} has ended (${thread.end.phase}).`);
   return thread;
-}
-
-/** How many events came before the thread ended, and before the decision to end it. */
-function beforeEnd(thread: Thread): number {
-  if (thread.end?.phase === 'done') return (thread.actions.at(-1)?.seq ?? 2) - 1;
-  return thread.events.length;
 }

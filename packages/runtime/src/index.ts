@@ -1,5 +1,6 @@
 export { CALLBACKS, NOTIFIER, ROUTER } from '@outerloop/core';
-export type { Fork, NewFile, NewMessage, NewThread } from './commands.ts';
+export type { NewFile, NewMessage, NewThread } from './commands.ts';
+export type { Fork } from './fork.ts';
 export { randomHex, threadIdFor } from './ids.ts';
 export type { StoredMemory } from './memories.ts';
 export * from './queues.ts';
