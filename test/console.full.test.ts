@@ -182,6 +182,29 @@ test('needs attention names a missing notifier, and how to answer an unknown out
   await sees(page, `outerloop answer ${requests[0].id}`);
 });
 
+test('a retired agent is marked in both languages, offered for no new thread, and its threads are cancelled', async () => {
+  const { url, as, runtime } = await startRouter(redis);
+  await runtime.agents.register(refundsAgent({ name: 'old' }).agent);
+  await as('shop').start({ ...SMALL, agent: 'old' });
+  await as('admin').retireAgent('old');
+
+  const page = await signIn(url, 'admin', '/agents');
+  await sees(page.getByRole('region', { name: 'old' }), 'Retired');
+  await press(page, '中文');
+  await sees(page.getByRole('region', { name: 'old' }), '已停用');
+  await press(page, 'English');
+  await page.goto(`${url}/#/attention`);
+  await page.getByLabel('Select all: Unfinished threads of retired agents').check();
+  await press(page, 'Cancel threads');
+  await press(page.getByRole('dialog'), 'Cancel threads');
+  await sees(page, 'All clear');
+  await page.goto(`${url}/#/threads`);
+  const choices = (within) => within.getByLabel('Agent', { exact: true }).locator('option').allTextContents();
+  await expect.poll(() => choices(page)).toContain('old (retired)');
+  await press(page, 'New thread');
+  await expect.poll(async () => (await choices(page.getByRole('dialog'))).slice(1)).toEqual(['refunds']);
+});
+
 test('an approver sees what the requester sent: data, files and later messages', async () => {
   const { as, url } = await startRouter(redis);
   const [data, files] = [{ ...LARGE.data, ticket: 'T-77' }, [{ name: 'receipt.txt', content: 'Paid.' }]];

@@ -8,9 +8,9 @@ const printAgents = (agents: Agent[], { json }: ApiOptions) =>
     agents,
     json,
     'There are no agents.',
-    ({ name, stopped, workers, active, waiting, backlog, owner, description }) => ({
+    ({ name, retired, stopped, workers, active, waiting, backlog, owner, description }) => ({
       agent: name,
-      state: stopped ? 'stopped' : 'on',
+      state: retired ? 'retired' : stopped ? 'stopped' : 'on',
       workers,
       active,
       waiting,
@@ -25,11 +25,24 @@ const isIdleService = ({ kind, agent }: Trouble) => kind === 'no_worker' && !age
 const describeIdle = ({ lane, service, backlog }: Trouble) =>
   `No ${service} is running, with ${backlog} in the ${lane === service ? '' : `${lane} `}backlog: outerloop start ${service}`;
 
-export async function listAgents(options: ApiOptions): Promise<void> {
+const STRANDED = `Nothing runs the threads of a retired agent. Bring it back, or cancel them: outerloop attention cancel THREAD…
+One whose effect may still land stays until its outcome is known.`;
+
+export async function listAgents(options: ApiOptions & { all?: boolean }): Promise<void> {
   const api = await connect(options);
-  const [agents, { items }] = await Promise.all([api.agents(), api.attention()]);
+  const [agents, { items }] = await Promise.all([api.agents({ all: options.all }), api.attention()]);
   printAgents(agents, options);
   for (const item of items.filter(isIdleService)) console.error(describeIdle(item));
+  if (items.some(({ kind }) => kind === 'retired')) {
+    console.error('A retired agent has unfinished threads: outerloop attention');
+  }
+}
+
+export async function retire(name: string, options: ApiOptions): Promise<void> {
+  const agents = await (await connect(options)).retireAgent(name);
+  const left = agents.some((agent) => agent.name === name) ? ' It has unfinished threads: outerloop attention' : '';
+  if (options.json) printJson(agents);
+  else console.log(`${name} is retired.${left}`);
 }
 
 export async function flip(verb: 'stop' | 'resume', name: string | undefined, options: ApiOptions & { all?: boolean }) {
@@ -44,18 +57,19 @@ export async function flip(verb: 'stop' | 'resume', name: string | undefined, op
 export async function listTroubles(options: ApiOptions): Promise<void> {
   const { items, more } = await (await connect(options)).attention();
   const none = more ? 'Nothing was found yet.' : 'Nothing needs attention among the agents that you own.';
-  printList(items, options.json, none, ({ kind, agent, lane, service, threadId, at, to, detail, backlog }) => ({
+  printList(items, options.json, none, ({ kind, agent, lane, service, threadId, at, to, detail, goal, backlog }) => ({
     kind,
     agent: agent ?? lane ?? '-',
     thread: threadId ?? '-',
     age: at ? age(at) : '-',
     for: oneLine(to ?? '-', 24),
-    detail: threadId ? detail : `${backlog} in the backlog: outerloop start ${service}`,
+    detail: threadId ? (detail ?? goal) : `${backlog} in the backlog: outerloop start ${service}`,
   }));
   // These stand under the table, whose last column is cut to fit.
   const unknown = items.flatMap(({ kind, requestId }) => (kind === 'unknown_outcome' && requestId ? [requestId] : []));
   const notes = [
     ...items.filter(isIdleService).map(describeIdle),
+    ...(items.some(({ kind }) => kind === 'retired') ? [STRANDED] : []),
     ...(unknown.length > 0 ? ['An unknown outcome waits until a person answers it. Answer each singly:'] : []),
     ...unknown.map((id) => `  ${answerCommand({ id, kind: 'outcome_unknown' })}`),
   ];

@@ -168,6 +168,19 @@ test('an unknown outcome comes with the command that answers it, and a missing n
     expect(text).toContain('No notifier is running, with 1 in the backlog: outerloop start notifier');
 });
 
+test('a retired agent is marked while it has unfinished threads, and then hidden', async () => {
+  const { as, cli, runtime } = await setUp();
+  await runtime.agents.register(echoAgent('old'));
+  const { id } = await as('clerk').start({ text: 'Left behind.', agent: 'old' });
+  expect((await cli('admin', 'agents', 'retire', 'old')).stdout).toMatch(/^old is retired\. It has unfinished/);
+  const [agents, attention] = await Promise.all([cli('admin', 'agents'), cli('admin', 'attention')]);
+  expect(agents.stdout).toMatch(/old +retired/);
+  expect(attention.stdout).toMatch(new RegExp(`retired +old +${id}.*Left behind\\.\\s+Nothing runs`));
+  await as('clerk').cancel(id);
+  const [usual, all] = await Promise.all([cli('admin', 'agents'), cli('admin', 'agents', '--all')]);
+  expect([usual, all].map(({ stdout }) => /old +retired/.test(stdout))).toEqual([false, true]);
+});
+
 test('memories are listed and deleted', async () => {
   const { cli, json, runtime } = await setUp();
   const memory = { text: 'Pays by card.', scope: 'agent', confidence: 1, source: { threadId: 't', by: 'lead' } };

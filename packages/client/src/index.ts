@@ -64,10 +64,12 @@ export function createClient(options: ClientOptions = {}) {
       (await send('GET', '/audit', { query })).body as ReadableStream<Uint8Array>,
 
     me: () => get<Api.Me>('/me'),
-    agents: () => get<Api.Agent[]>('/agents'),
+    /** `all`: also the retired agents that have no work left. */
+    agents: (query?: { all?: boolean | undefined }) => get<Api.Agent[]>('/agents', { query }),
     /** `*` stands for all agents. */
     stopAgent: (name: string) => post<Api.Agent[]>(at('agents', name, '/stop')),
     resumeAgent: (name: string) => post<Api.Agent[]>(at('agents', name, '/resume')),
+    retireAgent: (name: string) => post<Api.Agent[]>(at('agents', name, '/retire')),
     metrics: (agent: string, query?: { range?: Api.Range }) =>
       get<Api.AgentMetrics>(at('agents', agent, '/metrics'), { query }),
     attention: () => get<{ items: Api.Trouble[]; more: boolean }>('/attention'),

@@ -89,6 +89,8 @@ export interface Agent {
   description: string;
   examples: string[];
   owner: string;
+  /** It takes no new work, and nothing runs its unfinished threads. */
+  retired: boolean;
   stopped: boolean;
   /** The switch for all agents is on. */
   allStopped: boolean;
@@ -127,7 +129,7 @@ export interface AgentMetrics extends Series {
 
 /** Something that needs attention. `no_worker` is about a lane, and the others about a thread. */
 export interface Trouble {
-  kind: 'unknown_outcome' | 'no_worker' | 'unanswerable' | 'undelivered' | 'failed';
+  kind: 'unknown_outcome' | 'no_worker' | 'retired' | 'unanswerable' | 'undelivered' | 'failed';
   agent: string | null;
   threadId?: string;
   goal?: string;

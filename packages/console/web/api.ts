@@ -84,7 +84,8 @@ export function useMe() {
   return { ...me, isAdmin, oversees: isAdmin || me.owns.length > 0 };
 }
 
-export const useAgents = () => useQuery({ queryKey: ['agents'], queryFn: api.agents });
+/** `all`: also the retired agents that have no work left. */
+export const useAgents = (all?: true) => useQuery({ queryKey: ['agents', all], queryFn: () => api.agents({ all }) });
 export const useRequests = () =>
   usePages(['requests'], async (cursor) => {
     const { requests, ...end } = await api.requests({ cursor });

@@ -18,15 +18,26 @@ export function agentsFor({ config }: Setup, { requester, agents, agent }: Askin
   return own && agents ? own.filter((name) => agents.includes(name)) : (own ?? agents);
 }
 
-export async function checkAgent({ agents }: Commands, name: string, allowed: string[] | undefined): Promise<void> {
-  if (!(await agents.find(name))) {
-    const known = (await agents.list()).map((agent) => agent.name).filter((each) => allowed?.includes(each) ?? true);
-    throw new Refusal(
-      'invalid',
-      `agent: there is no agent "${name.slice(0, 64)}". The agents are: ${known.join(', ') || 'none'}.`,
+/** Refuses to make the thread `id` for an agent that cannot take it. A retired agent still takes a repeat. */
+export async function checkAgent(
+  { agents, threads }: Commands,
+  name: string,
+  allowed: string[] | undefined,
+  id: string,
+): Promise<void> {
+  const allows = (each: string) => allowed?.includes(each) ?? true;
+  const refusal = async (why: string) => {
+    const others = (await agents.inService()).map((agent) => agent.name).filter(allows);
+    return new Refusal('invalid', `agent: ${why} The agents are: ${others.join(', ') || 'none'}.`);
+  };
+  const agent = await agents.find(name);
+  if (!agent) throw await refusal(`there is no agent "${name.slice(0, 64)}".`);
+  if (!allows(name)) throw new Refusal('forbidden', `agent: you may not use "${name}".`);
+  if (agent.retired && (await agents.isRetired(name)) && !(await threads.find(id))) {
+    throw await refusal(
+      `"${name}" is retired, and takes no new work. Use another, or bring it back: add it to the config, or start a worker for it.`,
     );
   }
-  if (allowed && !allowed.includes(name)) throw new Refusal('forbidden', `agent: you may not use "${name}".`);
 }
 
 /** A repeat of a request that is already stored needs no room. */

@@ -22,6 +22,7 @@ import { sha256 } from '@outerloop/event-store';
 import { agentsFor, checkAgent, needRoom } from './admission.ts';
 import { isSignedCallback } from './callbacks.ts';
 import { type Fork, fork } from './fork.ts';
+import { cancelWithoutWorker } from './hand-offs.ts';
 import { randomHex, threadIdFor } from './ids.ts';
 import { stamp } from './journal.ts';
 import { Memories } from './memories.ts';
@@ -80,8 +81,8 @@ export class Commands {
     const { requester, source, agent, requestedBy, key, trace } = request;
     const { store, redact, config } = this.setup;
     const agents = agentsFor(this.setup, request);
-    if (agent !== undefined) await checkAgent(this, agent, agents);
     const id = threadIdFor(requester, key);
+    if (agent !== undefined) await checkAgent(this, agent, agents, id);
     await needRoom(this.setup, () => this.threads.find(id));
     const files = request.files?.length ? await this.storeFiles(request.files) : undefined;
     const asked = [request.text, request.data, files, request.routed ? null : agent, requestedBy, source.replyTo];
@@ -162,7 +163,7 @@ export class Commands {
   }
 
   /** Ends the thread, once the outcome of any effect in flight is known. */
-  cancel(id: string, by: Principal, why?: string, wait?: Wait): Promise<Thread> {
+  async cancel(id: string, by: Principal, why?: string, wait?: Wait): Promise<Thread> {
     const actor = actorOf(by);
     const reason = `Cancelled by ${by.id}${why ? `: ${this.setup.redact.text(why)}` : '.'}`;
     const decide = (thread: Thread): Draft[] => {
@@ -171,7 +172,9 @@ export class Commands {
       if (isInFlight(action) || action?.tool === 'hand_off') return [{ type: 'cancel_requested', actor, reason }];
       return [{ type: 'thread_cancelled', actor, result: { summary: reason } }];
     };
-    return this.threads.update(id, decide, wait);
+    const thread = await this.threads.update(id, decide);
+    if (thread.agent && (await this.agents.isRetired(thread.agent))) return cancelWithoutWorker(this, thread);
+    return this.threads.untilAtRest(thread, wait);
   }
 
   /** Takes a thread's failure and its undelivered messages off the list of what needs attention. */

@@ -29,8 +29,8 @@ export async function fork(
     throw new Refusal('invalid', `at: the thread has the events 1 to ${original.events.length}.`);
   }
   const agents = agentsFor(setup, { requester, agents: original.agents, agent: original.agent ?? undefined });
-  if (original.agent) await checkAgent(commands, original.agent, agents);
   const forkId = threadIdFor(requester, key && `fork\n${id}\n${key}`);
+  if (original.agent) await checkAgent(commands, original.agent, agents, forkId);
   await needRoom(setup, () => threads.find(forkId));
   const forked: Draft = {
     type: 'thread_forked',

@@ -6,8 +6,10 @@ import {
   effectsOf,
   findAction,
   isEffect,
+  nextStep,
   type RanEffect,
   Refusal,
+  type Step,
   type Thread,
 } from '@outerloop/core';
 import type { Commands } from './commands.ts';
@@ -19,7 +21,7 @@ import { hold, type StepEnd } from './worker.ts';
 const CHILD_POLL_MS = 60_000;
 
 /** What an ended hand-off tells its parent. */
-function reportOf(thread: Thread): Draft | undefined {
+export function reportOf(thread: Thread): Draft | undefined {
   const { parent, end, id, agent, spent } = thread;
   if (!parent || !end) return;
   const [opening] = thread.events;
@@ -45,23 +47,47 @@ export async function informParent({ threads }: Commands, thread: Thread): Promi
   );
 }
 
-/**
- * Cancels the thread that this one is waiting for, if there is one. Where that one must first learn an effect's outcome,
- * this one is held: it must not end, and say that nothing ran, while that effect may still land.
- */
-export async function cancelChild(commands: Commands, run: Run): Promise<StepEnd> {
-  const { thread } = run;
+/** Cancels the thread that this one is waiting for, if there is one, and gives it as it then is. */
+async function stopChild(commands: Commands, thread: Thread): Promise<Thread | undefined> {
   const action = currentAction(thread);
   if (action?.tool !== 'hand_off') return;
   const id = childIdFor(thread.id, action.id);
   const cancelled = await unlessGone(
     commands.cancel(id, thread.requester, 'The thread that asked for this has ended.'),
   );
-  const child = cancelled ?? (await commands.threads.find(id));
+  return cancelled ?? commands.threads.find(id);
+}
+
+/**
+ * Where the child must first learn an effect's outcome, this thread is held: it must not end, and say that nothing ran,
+ * while that effect may still land.
+ */
+export async function cancelChild(commands: Commands, run: Run): Promise<StepEnd> {
+  const child = await stopChild(commands, run.thread);
   if (!child) return;
   const report = reportOf(child);
-  if (!report) return hold(run, 'agent', id, commands.setup.store.now() + CHILD_POLL_MS);
+  if (!report) return hold(run, 'agent', child.id, commands.setup.store.now() + CHILD_POLL_MS);
   run.record(report);
+}
+
+/**
+ * Does a worker's part of a cancel, for an agent that will have none: ends the thread's hand-off, then the thread, and
+ * tells its parent. It stops short where an effect may still land, here or in the hand-off. Safe to repeat.
+ */
+export async function cancelWithoutWorker(commands: Commands, cancelling: Thread): Promise<Thread> {
+  const { threads, setup } = commands;
+  const isNext = (thread: Thread, step: Step['do']) => nextStep(thread, setup.store.now()).do === step;
+  const recordIfNext = (step: Step['do'], event: Draft) =>
+    threads.update(cancelling.id, (thread) => (isNext(thread, step) ? [event] : []));
+
+  const child = isNext(cancelling, 'cancel') ? await stopChild(commands, cancelling) : undefined;
+  if (child && !child.end) return cancelling;
+  if (child) await informParent(commands, child);
+  const summary = cancelling.cancelling?.reason ?? 'Cancelled.';
+  const thread = await recordIfNext('cancel', { type: 'thread_cancelled', result: { summary } });
+  if (!isNext(thread, 'inform_parent')) return thread;
+  await informParent(commands, thread);
+  return recordIfNext('inform_parent', { type: 'parent_informed' });
 }
 
 /** The effects that a thread and its hand-offs have run or are about to, whether or not those have reported yet. */

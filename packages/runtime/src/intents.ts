@@ -14,6 +14,7 @@ import {
 import { z } from '@outerloop/sdk';
 import { inTime, stateBefore } from './agent-state.ts';
 import { ask } from './ask.ts';
+import { reportOf } from './hand-offs.ts';
 import { childIdFor } from './ids.ts';
 import { stamp } from './journal.ts';
 import type { AgentInfo } from './registry.ts';
@@ -120,20 +121,23 @@ const handOff = intent({
   async perform({ agent, text, data, files }, worker, run, action) {
     const { thread } = run;
     const { store } = worker.setup;
-    await worker.commands.agents.find(agent);
+    const { agents, threads } = worker.commands;
+    const child = childIdFor(thread.id, action.id);
+    const isRetired = await agents.isRetired(agent);
     const allowed = (await colleagues(worker, thread)).map(({ name }) => name);
-    if (!allowed.includes(agent)) {
+    // A child that was made before a crash is followed up, also if its agent has been retired since.
+    if (!allowed.includes(agent) && !(isRetired && (await threads.find(child)))) {
+      const why = isRetired ? ', which is retired' : '';
       return deny(
         run,
         action,
         'policy',
-        `This thread may not hand off to "${agent}". It may to: ${allowed.join(', ') || 'none'}.`,
+        `This thread may not hand off to "${agent}"${why}. It may to: ${allowed.join(', ') || 'none'}.`,
       );
     }
     const stray = files?.find((name) => !thread.files.some((file) => file.name === name));
     if (stray !== undefined) return deny(run, action, 'invalid_input', `files: this thread has no file "${stray}".`);
     if ((await run.save()) !== 'saved') return;
-    const child = childIdFor(thread.id, action.id);
     const opening = {
       text,
       data,
@@ -151,11 +155,14 @@ const handOff = intent({
     };
     const actor = `agent:${worker.agent.name}`;
     // After a crash this finds the child already there.
-    await worker.commands.threads.create(child, [
+    const created = await threads.create(child, [
       stamp({ type: 'user_message', actor, ...opening }, store.now()),
       stamp({ type: 'routed', actor, agent, by: 'caller' }, store.now()),
     ]);
     run.record({ type: 'hand_off_started', actionId: action.id, child, agent });
+    // After a restore, the child may have ended and reported to an earlier copy of this thread. It will not do so again.
+    const report = created ? undefined : reportOf(await threads.get(child));
+    if (report) run.record(report);
   },
 });
 
@@ -180,6 +187,6 @@ export function perform(
 export async function colleagues({ agent, commands }: Worker, thread: Thread): Promise<AgentInfo[]> {
   if ((thread.parent?.depth ?? 0) >= DEEPEST_HAND_OFF) return [];
   const allows = (names: string[] | undefined, name: string) => names?.includes(name) ?? true;
-  const all = await commands.agents.list();
+  const all = await commands.agents.inService();
   return all.filter(({ name }) => name !== agent.name && allows(agent.handOffTo, name) && allows(thread.agents, name));
 }

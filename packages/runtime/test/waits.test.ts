@@ -187,6 +187,26 @@ describe('hand-offs', () => {
     expect(view(await w.settled(id))).toMatchObject({ phase, effects: [{ tool: 'pay', outcome: 'succeeded' }] });
   });
 
+  test.each([
+    ['in service', false],
+    ['retired', true],
+  ])('report to a restored parent, if they had ended already and their agent is %s', async (_, isRetired) => {
+    const { runtime, thread, child } = await handing(steps(toRefunds(100)));
+    const store = new MemoryStore();
+    const outlet = { store, anyoneReachable: false, appended() {} };
+    const restored = fold(thread.id, thread.events.slice(0, types(thread).indexOf('hand_off_started')));
+    expect(types(child).at(-1)).toBe('parent_informed');
+    for (const left of [restored, child]) await new Journal(outlet, left, 0).save();
+
+    const agents = runtime.setup.config.agents;
+    const other = await world({ agents: agents.filter(({ name }) => name !== child.agent), store });
+    await other.runtime.agents.register(agents.find(({ name }) => name === child.agent));
+    if (isRetired) await other.runtime.agents.retire(child.agent);
+    const ended = await other.settled(thread.id);
+    expect(types(ended)).toEqual(types(thread));
+    expect(view(ended)).toMatchObject({ phase: 'done', effects: [{ tool: 'refund', outcome: 'succeeded' }] });
+  });
+
   test('end with a parent that crashed before it recorded them, and was then stopped', async () => {
     const { runtime, thread, child } = await handing(steps(toRefunds(9_000)));
     const { id, events } = thread;

@@ -20,6 +20,7 @@ export const router: Service = async (host) => {
   const stops: (() => Promise<void>)[] = [];
   return {
     async start() {
+      await host.runtime.agents.adoptConfig();
       await Promise.all([startRouting(), deliverResults(host)]);
       stops.push(await openInbox(host));
       if (startSchedules) stops.push(startSchedules());

@@ -6,16 +6,19 @@ const work = () => import('../oversee.ts');
 export default (program: Command) => {
   program.commandsGroup('Agents:');
 
-  const agents = program.command('agents').description('list the agents, and work their stop switch');
-  apiCommand(agents, 'list', 'list the agents and their work', true).action(async (options) =>
-    (await work()).listAgents(options),
-  );
+  const agents = program.command('agents').description('list the agents, work their stop switch, and retire them');
+  apiCommand(agents, 'list', 'list the agents and their work', true)
+    .option('--all', 'also the retired agents that have no work left')
+    .action(async (options) => (await work()).listAgents(options));
   const flips = { stop: 'let no new effect start; nothing is lost', resume: 'turn the stop switch off' };
   for (const verb of ['stop', 'resume'] as const) {
     apiCommand(agents, `${verb} [agent]`, flips[verb])
       .option('--all', 'the switch for all agents')
       .action(async (name, options) => (await work()).flip(verb, name, options));
   }
+  apiCommand(agents, 'retire <agent>', 'let an agent that registered itself take no new work; its threads stay').action(
+    async (name, options) => (await work()).retire(name, options),
+  );
 
   const attention = program.command('attention').description('list what is stuck or has failed, and deal with it');
   apiCommand(attention, 'list', 'list what needs attention among the agents that you own', true).action(

@@ -38,7 +38,7 @@ export async function list(words: string[], options: ApiOptions & ThreadFilter &
     api.threads({ q: words.join(' ') || undefined, ...filter, ...page }),
   );
   if (threads.length === 0 && filter.agent) {
-    const names = (await api.agents()).map(({ name }) => name);
+    const names = (await api.agents({ all: true })).map(({ name }) => name);
     if (!names.includes(filter.agent))
       fail(`--agent: you may use no agent "${filter.agent}". Yours are: ${names.join(', ')}.`);
   }

@@ -46,7 +46,7 @@ function Metrics({ name }: { name: string }) {
 
 export function AgentPage({ name }: { name: string }) {
   const owned = useMe().owns.includes(name);
-  const agent = useAgents().data?.find((each) => each.name === name);
+  const agent = useAgents(true).data?.find((each) => each.name === name);
   if (!agent) return <AgentsPage />;
   const actions = (
     <>

@@ -8,10 +8,11 @@ import { fromNow, number } from '../words/format.ts';
 import { t } from '../words/index.ts';
 import { StopSwitch } from './stop.tsx';
 
-export const Health = ({ agent: { stopped, workers } }: { agent: Agent }) => (
+export const Health = ({ agent: { retired, stopped, workers } }: { agent: Agent }) => (
   <>
     {stopped && <Badge color="red">{t.agents.stopped}</Badge>}
-    {workers === 0 && <Badge color="orange">{t.agents.noWorker}</Badge>}
+    {retired && <Badge color="gray">{t.agents.retired}</Badge>}
+    {workers === 0 && !retired && <Badge color="orange">{t.agents.noWorker}</Badge>}
     {!stopped && workers > 0 && <Badge color="teal">{t.agents.up}</Badge>}
   </>
 );

@@ -35,7 +35,7 @@ export function StopSwitch({ name, stopped, ...button }: ButtonProps & { name: s
 /** On every page, so that nobody wonders why nothing runs. */
 export function StopBanner() {
   const { isAdmin } = useMe();
-  const stopped = useAgents().data?.filter((agent) => agent.stopped) ?? [];
+  const stopped = useAgents().data?.filter((agent) => agent.stopped && !agent.retired) ?? [];
   const all = stopped[0]?.allStopped;
   if (stopped.length === 0) return null;
   return (

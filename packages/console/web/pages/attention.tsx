@@ -17,6 +17,7 @@ type Report = { action: Dealing; results: Dealt[] };
 const ACTIONS: Record<Kind, Dealing[]> = {
   unknown_outcome: [],
   no_worker: [],
+  retired: ['cancel'],
   unanswerable: ['cancel'],
   undelivered: ['dismiss', 'cancel'],
   failed: ['retry', 'dismiss'],

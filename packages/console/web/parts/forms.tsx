@@ -101,7 +101,16 @@ export const ConfirmButton = ({ ask, ...button }: ButtonProps & { ask: Omit<Dial
 export const options = (none: string, labels: Record<string, string>) =>
   [['', none], ...Object.entries(labels)].map(([value = '', label = '']) => ({ value, label }));
 
-export function AgentSelect({ none = t.allAgents, ...select }: NativeSelectProps & { none?: string }) {
-  const names = useAgents().data?.map(({ name }) => ({ value: name, label: name })) ?? [];
+/** A filter offers the retired agents too, whose threads are still there. A choice `forNewWork` does not. */
+export function AgentSelect({
+  none = t.allAgents,
+  forNewWork,
+  ...select
+}: NativeSelectProps & { none?: string; forNewWork?: boolean }) {
+  const agents = useAgents(true).data?.filter(({ retired }) => !(retired && forNewWork)) ?? [];
+  const names = agents.map(({ name, retired }) => ({
+    value: name,
+    label: retired ? t.agents.retiredName(name) : name,
+  }));
   return <NativeSelect aria-label={t.agent} data={[{ value: '', label: none }, ...names]} {...select} />;
 }

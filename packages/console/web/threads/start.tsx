@@ -19,7 +19,8 @@ export function StartDialog({ onClose }: { onClose(): void }) {
   const [text, agent, data] = [useField(), useField(), useField()];
   const [files, setFiles] = useState<File[]>([]);
   const idempotencyKey = useMemo(newKey, []);
-  const example = useAgents().data?.find(({ name }) => !agent.value || name === agent.value)?.examples[0];
+  const example = useAgents().data?.find(({ name, retired }) => (agent.value ? name === agent.value : !retired))
+    ?.examples[0];
 
   async function start() {
     const request = {
@@ -44,7 +45,7 @@ export function StartDialog({ onClose }: { onClose(): void }) {
         data-autofocus
         {...text.props}
       />
-      <AgentSelect label={t.agent} none={t.threads.anyAgent} {...agent.props} />
+      <AgentSelect label={t.agent} none={t.threads.anyAgent} forNewWork {...agent.props} />
       <Textarea
         label={t.threads.data}
         autosize

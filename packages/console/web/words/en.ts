@@ -261,6 +261,8 @@ export const en = {
     up: 'Up',
     stopped: 'Stopped',
     noWorker: 'No worker',
+    retired: 'Retired',
+    retiredName: (name: string) => `${name} (retired)`,
     owner: (role: string) => `Owned by ${role}`,
     stop: 'Stop',
     stopAll: 'Stop all',
@@ -298,6 +300,7 @@ export const en = {
     kinds: {
       unknown_outcome: 'Unknown outcomes',
       no_worker: 'Agents and services with no worker',
+      retired: 'Unfinished threads of retired agents',
       unanswerable: 'Requests that nobody can answer',
       undelivered: 'Undelivered messages',
       failed: 'Failed threads',
@@ -306,6 +309,8 @@ export const en = {
       unknown_outcome:
         'An effect may or may not have happened. It waits until a person answers it, and each must be answered singly.',
       no_worker: 'Their work waits until a worker starts.',
+      retired:
+        'Nothing runs them. Bring the agent back, or cancel. One whose effect may still land stays until its outcome is known.',
       unanswerable: 'Give the role to more people in the config, or cancel.',
       undelivered: 'Someone was not told. Their requests can still be answered here.',
       failed: 'A retry forks the thread. No approval carries over.',

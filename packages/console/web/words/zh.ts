@@ -259,6 +259,8 @@ export const zh: typeof en = {
     up: '正常',
     stopped: '已急停',
     noWorker: '无工作进程',
+    retired: '已停用',
+    retiredName: (name) => `${name}（已停用）`,
     owner: (role) => `负责角色：${role}`,
     stop: '急停',
     stopAll: '全部急停',
@@ -296,6 +298,7 @@ export const zh: typeof en = {
     kinds: {
       unknown_outcome: '结果未知',
       no_worker: '没有工作进程的智能体和服务',
+      retired: '已停用智能体的未完成任务',
       unanswerable: '无人能答复的请求',
       undelivered: '未送达的消息',
       failed: '失败的任务',
@@ -303,6 +306,7 @@ export const zh: typeof en = {
     hints: {
       unknown_outcome: '操作可能已经发生，也可能没有。它会一直等待，必须由人逐项答复。',
       no_worker: '工作进程启动之前，任务会一直等待。',
+      retired: '没有进程会运行这些任务。请重新启用该智能体，或取消任务。操作仍可能生效的任务会保留到结果明确为止。',
       unanswerable: '请在配置中把该角色授予更多人，或取消任务。',
       undelivered: '有人没有收到通知。他们仍可在这里答复。',
       failed: '重试会分叉出新任务，已有的批准不会沿用。',

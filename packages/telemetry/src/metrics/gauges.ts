@@ -40,7 +40,8 @@ export async function readGauges(runtime: Runtime): Promise<Family[]> {
       age.of(lane).value = Math.max(0, store.now() - oldestAt) / 1_000;
       workers.of(lane).value = present.get(lane) ?? 0;
       if (OWN_LANES.includes(lane)) return;
-      stopSwitch.of(lane).value = Number(stopped.includes(lane) || stopped.includes('*'));
+      const isRetired = known.some(({ name, retired }) => name === lane && retired);
+      if (!isRetired) stopSwitch.of(lane).value = Number(stopped.includes(lane) || stopped.includes('*'));
       for (const status of ['active', 'waiting'] as const) {
         threads.of(lane).of(status).value = await store.count(tags.status(lane, status));
       }

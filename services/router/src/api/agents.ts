@@ -1,11 +1,12 @@
 import { actorOf, Refusal, tags } from '@outerloop/core';
 import type { AgentInfo } from '@outerloop/runtime';
 import type { ServiceHost } from '@outerloop/service';
+import { z } from 'zod';
 import { type Access, isAdmin } from './access.ts';
 import type { Caller } from './callers.ts';
 import { type Endpoint, endpoint } from './endpoint.ts';
 
-/** The caller, the agents, and their stop switches. */
+/** The caller, the agents, their stop switches and their retirement. */
 export function agentEndpoints({ config, store, runtime, log, dev, env }: ServiceHost, access: Access): Endpoint[] {
   const entryOf = ({ principal: { kind, id } }: Caller) => (kind === 'person' ? config.people : config.systems)[id];
 
@@ -28,9 +29,13 @@ export function agentEndpoints({ config, store, runtime, log, dev, env }: Servic
     return { ...agent, ...switches, workers: workers.get(agent.name) ?? 0, backlog, active, waiting };
   }
 
-  async function list(caller: Caller) {
+  /** A retired agent is left out once it has no work, unless `all` are wanted. */
+  async function list(caller: Caller, all = false) {
     const [stopped, workers] = await Promise.all([store.stopped(), runtime.workers()]);
-    return Promise.all((await agentsOf(caller)).map((agent) => view(agent, stopped, workers)));
+    const agents = await Promise.all((await agentsOf(caller)).map((agent) => view(agent, stopped, workers)));
+    return agents.filter(
+      ({ retired, active, waiting, backlog }) => all || !retired || active + waiting + backlog.count > 0,
+    );
   }
 
   const flip = (verb: 'stop' | 'resume', summary: string) =>
@@ -63,7 +68,9 @@ export function agentEndpoints({ config, store, runtime, log, dev, env }: Servic
       summary: 'Read who you are',
       returns: 'Me',
       async handle({ caller }) {
-        const agents = entryOf(caller)?.agents ?? (await runtime.agents.list()).map(({ name }) => name);
+        const agents = (await runtime.agents.inService())
+          .map(({ name }) => name)
+          .filter((name) => entryOf(caller)?.agents?.includes(name) ?? true);
         const { kind, id } = caller.principal;
         const name = kind === 'person' ? config.people[id]?.name : undefined;
         const owns = await access.ownedAgents(caller);
@@ -75,10 +82,29 @@ export function agentEndpoints({ config, store, runtime, log, dev, env }: Servic
       method: 'GET',
       path: '/v1/agents',
       summary: 'List the agents, with the work that waits for their workers',
+      query: z.strictObject({
+        all: z.enum(['true', 'false']).optional().describe('Also the retired agents that have no work left.'),
+      }),
       returns: 'Agents',
-      handle: ({ caller }) => list(caller),
+      handle: ({ caller, query }) => list(caller, query.all === 'true'),
     }),
     flip('stop', 'Let no effect of this agent start. The name `*` stands for all'),
     flip('resume', 'Turn off the stop switch of this agent, or with `*` the one for all'),
+    endpoint({
+      name: 'retireAgent',
+      method: 'POST',
+      path: '/v1/agents/:name/retire',
+      summary: "Let an agent take no new work. It must have no live worker, and be in no router's config",
+      returns: 'Agents',
+      async handle({ caller, params: { name } }) {
+        await access.agent(name);
+        if (!(await access.owns(caller, name))) {
+          throw new Refusal('forbidden', "Only admins and the agent's owners may retire it.");
+        }
+        await runtime.agents.retire(name);
+        log.warn({ agent: name, by: actorOf(caller.principal) }, 'The agent is retired.');
+        return list(caller);
+      },
+    }),
   ];
 }

@@ -75,6 +75,7 @@ const Agent = z.object({
   description: text,
   examples: z.array(text),
   owner: text,
+  retired: z.boolean().describe('It takes no new work, and nothing runs its unfinished threads.'),
   stopped: z.boolean(),
   allStopped: z.boolean().describe('The switch for all agents is on.'),
   workers: z.int().describe('Live processes that host it.'),

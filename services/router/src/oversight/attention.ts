@@ -8,7 +8,7 @@ import { listInRedis } from '../search/lookups.ts';
 import { isUnanswerable, unanswerableFinder } from './unanswerable.ts';
 
 /** The most urgent first. */
-export const TROUBLES = ['unknown_outcome', 'no_worker', 'unanswerable', 'undelivered', 'failed'] as const;
+export const TROUBLES = ['unknown_outcome', 'no_worker', 'retired', 'unanswerable', 'undelivered', 'failed'] as const;
 const MOST_OF_A_KIND = 100;
 /** The lanes that belong to no agent, each with the service that works in it. */
 const SERVICES = { [NOTIFIER]: 'notifier', [ROUTER]: 'router', [CALLBACKS]: 'router' };
@@ -26,6 +26,7 @@ function describers(host: Host, { principal }: Caller) {
   };
   return {
     unknown_outcome: ofRequest,
+    retired: ({ end, createdAt }: Thread) => (end ? undefined : { at: iso(createdAt) }),
     unanswerable: (thread: Thread) => (isUnanswerable(host, thread) ? ofRequest(thread) : undefined),
     undelivered(thread: Thread) {
       const failure = thread.events.findLast((event) => event.type === 'notification_failed');
@@ -39,8 +40,11 @@ export function attentionEndpoint(host: Host, access: Access): Endpoint {
   const { store, runtime } = host;
   const findUnanswerable = unanswerableFinder(host);
 
-  /** A shared lane serves every agent, so each owner is told. It may go without a worker while nothing is due there. */
-  async function withoutWorkers(agents: string[]) {
+  /**
+   * A shared lane serves every agent, so each owner is told. It may go without a worker while nothing is due there, and
+   * so may a retired agent.
+   */
+  async function withoutWorkers(agents: string[], retired: string[]) {
     const workers = await runtime.workers();
     const lanes = [
       ...Object.entries(SERVICES).map(([lane, service]) => ({ agent: null, lane, service })),
@@ -53,7 +57,9 @@ export function attentionEndpoint(host: Host, access: Access): Endpoint {
         const at = oldestAt === undefined ? undefined : iso(oldestAt);
         return { kind: 'no_worker' as const, ...each, backlog: count, at };
       });
-    return (await Promise.all(items)).filter(({ agent, backlog }) => agent || backlog > 0);
+    return (await Promise.all(items)).filter(
+      ({ agent, backlog }) => (agent && !retired.includes(agent)) || backlog > 0,
+    );
   }
 
   return endpoint({
@@ -84,8 +90,8 @@ export function attentionEndpoint(host: Host, access: Access): Endpoint {
         more ||= items.length > MOST_OF_A_KIND;
         return items.slice(0, MOST_OF_A_KIND);
       }
-      const under = async (kind: keyof typeof describe, tag: string) => {
-        const listed = await listInRedis(host, { any: [tag], within, limit: MOST_OF_A_KIND + 1 });
+      const under = async (kind: keyof typeof describe, ...any: string[]) => {
+        const listed = await listInRedis(host, { any, within, limit: MOST_OF_A_KIND + 1 });
         return itemsOf(
           kind,
           listed.map(({ id }) => id),
@@ -97,9 +103,15 @@ export function attentionEndpoint(host: Host, access: Access): Endpoint {
         return itemsOf('unanswerable', ids);
       };
 
+      const retired = (await runtime.agents.list()).flatMap((agent) => (agent.retired ? [agent.name] : []));
+      const unfinished = retired.flatMap((name) => [tags.status(name, 'active'), tags.status(name, 'waiting')]);
+      const stranded = retired.length > 0 ? await under('retired', ...unfinished) : [];
+      const others = owned.filter((name) => !stranded.some(({ agent }) => agent === name));
+
       const items = await Promise.all([
         under('unknown_outcome', tags.unknownOutcome),
-        withoutWorkers(owned),
+        withoutWorkers(others, retired),
+        stranded,
         unanswerable(),
         under('undelivered', tags.undelivered),
         under('failed', tags.failure),

@@ -74,7 +74,7 @@ export function intentRouter(host: Host) {
 
   async function route(thread: Thread): Promise<Routing> {
     // An agent that registered a moment ago counts.
-    const all = await runtime.agents.list(0);
+    const all = await runtime.agents.inService(0);
     const agents = all.filter(({ name }) => thread.agents?.includes(name) ?? true);
     if (agents.length === 0) return { refuse: 'There is no agent that this requester may use.' };
     const text = [thread.goal, ...thread.messages.map((message) => message.text)].join('\n');
@@ -99,7 +99,7 @@ export function intentRouter(host: Host) {
   }
 
   return async () => {
-    if (!model) classifierFor(await runtime.agents.list());
+    if (!model) classifierFor(await runtime.agents.inService());
     await runtime.route(route);
   };
 }
