@@ -7,6 +7,7 @@ export * from './queues.ts';
 export { type AgentInfo, ownerOf } from './registry.ts';
 export * from './runtime.ts';
 export * from './setup.ts';
+export { SteadyWorker } from './steady-worker.ts';
 export { tellOnce } from './tell-once.ts';
 export type { Wait } from './threads.ts';
 export { backoffMs, sleep, within } from './time.ts';

@@ -1,6 +1,7 @@
 import { type Client, PATIENT } from '@outerloop/event-store';
-import { Queue, Worker } from 'bullmq';
+import { Queue } from 'bullmq';
 import type { Queues, Setup } from './setup.ts';
+import { SteadyWorker } from './steady-worker.ts';
 
 /** A failed or finished hint has nothing to say, and nobody reads its queue's event stream. */
 const JOB = { removeOnComplete: true, removeOnFail: true };
@@ -49,7 +50,7 @@ export class BullQueues implements Queues {
 
   async consume(lane: string, places: number, take: (threadId: string) => Promise<void>) {
     const connection = this.open(PATIENT);
-    const worker = new Worker<string[]>(
+    const worker = new SteadyWorker<string[]>(
       lane,
       async ({ data }) => void (await Promise.all(data.map((id) => take(String(id))))),
       {

@@ -1,8 +1,8 @@
 import { holdersOf } from '@outerloop/core';
 import { PATIENT } from '@outerloop/event-store';
-import type { Notice } from '@outerloop/runtime';
+import { type Notice, SteadyWorker } from '@outerloop/runtime';
 import { noticeQueue, openNoticeQueue, unseal } from '@outerloop/service';
-import { type Job, type Queue, Worker } from 'bullmq';
+import type { Job, Queue } from 'bullmq';
 import type { Notifier } from '../context.ts';
 import { readerFor } from '../wording/reader.ts';
 import { oneLine } from '../wording/text.ts';
@@ -19,7 +19,7 @@ export function openNotices(notifier: Notifier) {
     return queue;
   });
   const work = (job: Job) => (job.name === 'digest' ? digests.send(job.data.person) : sendNotice(notifier, job));
-  const worker = new Worker(name, work, { connection: notifier.openRedis(PATIENT), prefix, concurrency: 8 })
+  const worker = new SteadyWorker(name, work, { connection: notifier.openRedis(PATIENT), prefix, concurrency: 8 })
     .on('error', (err) => log.debug({ err }, 'The queue of notices reported an error.'))
     .on('failed', (job, error) => {
       const isLast = job && job.attemptsMade >= (job.opts.attempts ?? 1);

@@ -1,8 +1,8 @@
 import { clip, Refusal } from '@outerloop/core';
 import { PATIENT } from '@outerloop/event-store';
-import { backoffMs, sleep, tellOnce } from '@outerloop/runtime';
+import { backoffMs, SteadyWorker, sleep, tellOnce } from '@outerloop/runtime';
 import { type Host, HttpError } from '@outerloop/service';
-import { DelayedError, type Job, type JobJson, UnrecoverableError, Worker } from 'bullmq';
+import { DelayedError, type Job, type JobJson, UnrecoverableError, type Worker } from 'bullmq';
 import { z } from 'zod';
 import { faultsIn, keySchema, optional, startSchema } from '../input.ts';
 import { RateExceeded } from '../rates.ts';
@@ -27,7 +27,7 @@ const WORKER = {
   stalledInterval: 3_000,
 };
 
-class InboxWorker extends Worker {
+class InboxWorker extends SteadyWorker {
   /** BullMQ fails a job whose completion it could not store, as in a failover. Left alone, it stalls and comes back. */
   protected override handleFailed(...[error, ...rest]: Parameters<Worker['handleFailed']>) {
     return super.handleFailed(error instanceof UnrecoverableError ? error : new DelayedError(), ...rest);

@@ -1,0 +1,27 @@
+import { openClient, PATIENT } from '@outerloop/event-store';
+import { SteadyWorker } from '@outerloop/runtime';
+import { Queue } from 'bullmq';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { openServers } from '../support/topologies.ts';
+
+test("a queue's worker goes on after it has had to reconnect to a cluster that was down", async () => {
+  const servers = openServers();
+  onTestFinished(servers.stop);
+  const { url, nodes } = await servers.cluster();
+  const connection = openClient(url, PATIENT).on('error', () => {});
+  const [options, work, refused] = [{ connection, prefix: '{outerloop}' }, vi.fn(), vi.fn()];
+  const queue = new Queue('inbox', options).on('error', () => {});
+  const worker = new SteadyWorker('inbox', work, options).on('error', () => {});
+  onTestFinished(() => worker.close(true).then(() => connection.disconnect()));
+  (await worker.backend.blockingClient).on('reconnecting', refused);
+  const owner = nodes.find((node) => node.isPrimary() && !node.cli('exists', '{outerloop}').includes('MOVED'));
+  await expect.poll(() => owner.cli('client', 'list')).toContain('cmd=bzpopmin');
+
+  for (const node of nodes) node.cli('config', 'set', 'cluster-replica-no-failover', 'yes');
+  owner.signal('SIGSTOP');
+  await expect.poll(() => refused, { timeout: 60_000 }).toHaveBeenCalled();
+  owner.signal('SIGCONT');
+
+  await expect.poll(() => queue.add('job', {}, { jobId: 'one' }).catch(() => false)).toBeTruthy();
+  await expect.poll(() => work).toHaveBeenCalledOnce();
+});
