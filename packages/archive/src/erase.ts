@@ -129,7 +129,7 @@ async function eraseNow(store: RedisStore, directory: Directory, subject: Subjec
 async function rewrite(store: RedisStore, thread: Thread, rewritten: (thread: Thread) => Event[]): Promise<void> {
   const { id } = thread;
   const next = fold(id, rewritten(thread));
-  const replace = (await store.holds(id)) ? inPlaceOf(thread) : {};
+  const replace = (await store.holds(id)) ? inPlaceOf(thread) : { replace: true };
   const write = { ...wholeLog(next, store.now()), ...replace, due: [{ lane: laneOf(thread), at: null }] };
   if ((await appendInRedis(store, id, write)) !== 'ok')
     throw new Refusal('conflict', `Thread ${id} changed meanwhile. Run this again.`);

@@ -1,5 +1,5 @@
 import type { Json } from '@outerloop/core';
-import type { Client, RedisStore } from '@outerloop/event-store';
+import { type Client, defineScripts, type RedisStore } from '@outerloop/event-store';
 import { ArchivedStore } from './archived-store.ts';
 import { inboxKey } from './inbox.ts';
 import { ERASED, type Mentions } from './mentions.ts';
@@ -120,10 +120,11 @@ async function eraseNotices({ client, prefix }: RedisStore, { them, own }: Erase
 
 /** A finished job stays, since its id is what tells its producer's repeat from new work. */
 async function blankInboxJobs({ client, prefix }: RedisStore, { own }: Erased): Promise<void> {
+  const run = defineScripts(client);
   const blank = async (key: string) => {
     if ((await client.type(key)) !== 'hash') return;
     const result = JSON.parse((await client.hget(key, 'returnvalue')) ?? 'null');
-    if (own.has(result?.threadId)) await client.hset(key, 'data', JSON.stringify({ text: ERASED }));
+    if (own.has(result?.threadId)) await run('write', [key], ['hset', 'data', JSON.stringify({ text: ERASED })]);
   };
   for await (const batch of scan(client, inboxKey(prefix, '*'))) await Promise.all(batch.map(blank));
 }

@@ -7,7 +7,7 @@ import { email, startMail } from '../../../test/support/mail.ts';
 import { people, refundsAgent } from '../../../test/support/refunds.ts';
 import { useRedis } from '../../../test/support/system.ts';
 import { erase } from '../src/index.ts';
-import { refundsSystem, wait } from './stories.ts';
+import { everything, folder, refundsSystem, wait } from './stories.ts';
 
 const redis = useRedis();
 
@@ -70,4 +70,25 @@ test('after an erasure, no key of a whole system holds the person or their threa
 
   expect(await store.records.table('effect-keys:refund')).toEqual({ other: other.id, shared: other.id });
   expect(await runtime.memories.all()).toMatchObject([{ text: 'Refunds take a day.' }]);
+});
+
+test("an archived thread is erased past Redis's memory limit too, and stays in the lists", async () => {
+  const system = await refundsSystem(redis, { archive: { to: folder() } }, { services: [router] });
+  const { store, config, archive } = system;
+  const inbox = new Queue('inbox', { connection: store.client, prefix: `{${store.prefix}}` });
+  const notices = new Queue('notices', { connection: store.client, prefix: `{${store.prefix}:notices}` });
+  onTestFinished(() => Promise.all([inbox.close(), notices.close()]));
+  const job = await inbox.add('job', { text: 'Refund.', agent: 'refunds', data: { order: 'private', cents: 1 } });
+  await expect.poll(archive, { interval: 5 }).toBe(1);
+  await expect.poll(() => job.isCompleted(), { interval: 5 }).toBe(true);
+  const listed = await store.list(everything);
+  const [{ id }] = listed;
+  await notices.add('notice', { title: `A private matter: ${id}` });
+
+  await store.client.config('SET', 'maxmemory', 1);
+  onTestFinished(() => store.client.config('SET', 'maxmemory', 0));
+  await erase(store, config, { thread: id });
+  expect(await store.list(everything)).toEqual(listed);
+  expect(await keysWith(store, /private/)).toEqual([]);
+  expect(JSON.stringify(await store.archive.thread(id))).not.toContain('private');
 });

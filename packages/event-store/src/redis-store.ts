@@ -157,7 +157,7 @@ export class RedisStore implements Store {
       agent: unlessStopped,
       stop: unlessStopped && list.at(keys.stopped(id)),
     };
-    return this.#run(length === 0 ? 'create' : 'append', list.keys, [
+    return this.#run(length === 0 && !write.replace ? 'create' : 'append', list.keys, [
       JSON.stringify(plan),
       ...events.map((event) => JSON.stringify(event)),
     ]);

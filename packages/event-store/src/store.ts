@@ -37,7 +37,7 @@ export interface Append {
   untag?: readonly string[];
   /** Added to this hour's and this day's statistics under `group`. */
   stats?: { group: string; counts: Counts } | undefined;
-  /** Puts `events` in place of the log. Only erasure does this. */
+  /** Puts `events` in place of the log, also when the store is full. Only erasure and import do this. */
   replace?: boolean;
   /** Passed on to watchers. */
   atRest: boolean;
