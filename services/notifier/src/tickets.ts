@@ -84,7 +84,9 @@ export async function lookUp(
   code: string,
   person?: string,
 ): Promise<Ticket | undefined> {
-  const value = await findRecord(store, keyOf(shape, code, person));
+  const key = keyOf(shape, code, person);
+  // No short code is archived, and any word of an answer may look like one.
+  const value = await (shape.personal ? store.records.get(key) : findRecord(store, key));
   return value ? JSON.parse(value) : undefined;
 }
 

@@ -1,5 +1,7 @@
+import { rmSync } from 'node:fs';
 import { plainText, Undeliverable } from '@outerloop/sdk';
 import { expect, test } from 'vitest';
+import { folder } from '../../../packages/archive/test/stories.ts';
 import { freePort } from '../../../test/support/ports.ts';
 import { useRedis } from '../../../test/support/system.ts';
 import { expectUndecided, LEAD, people, startWorld } from './world.ts';
@@ -37,7 +39,7 @@ function ownChannel(name, traits, connection = {}) {
 
 const codeOf = ({ instructions }) => /code (\w{6})/.exec(instructions)[1];
 
-async function startChat({ agent, traits, lead, connection } = {}) {
+async function startChat({ agent, traits, lead, connection, archive } = {}) {
   const cards = ownChannel('cards', { buttons: true, threads: true, ...traits }, connection);
   const texts = ownChannel('texts', { maxBytes: 600 });
   const everyone = {
@@ -47,7 +49,7 @@ async function startChat({ agent, traits, lead, connection } = {}) {
   };
   const world = await startWorld(redis, {
     agent,
-    config: { people: everyone, channels: [cards.channel, texts.channel] },
+    config: { people: everyone, channels: [cards.channel, texts.channel], archive },
   });
   return Object.assign(world, { cards, texts });
 }
@@ -222,4 +224,15 @@ test.each([
   });
   await world.ask();
   expect((await cards.find('U-1', 'notice')).all).toMatch(/delivered to lead by email.*SMTP_URL/s);
+});
+
+test('while the archive is away, an answer counts even if another of its words looks like a code', async () => {
+  const to = folder();
+  const world = await startChat({ archive: { to } });
+  const request = await world.ask();
+  const code = codeOf(await world.texts.find('+2'));
+  await world.host.store.raiseNewest(1);
+  rmSync(to, { recursive: true });
+  await world.texts.say('+2', `${code} reject: it was paid under A2B3C4`);
+  expect((await request.state()).status).toBe('rejected');
 });
