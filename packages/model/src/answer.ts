@@ -17,11 +17,10 @@ export function jsonIn(text: string): { value: unknown } | undefined {
   const thinking = /<\/think(?:ing)?>/.exec(text);
   if (!thinking && /^\s*<think/.test(text)) return;
   const rest = thinking ? text.slice(thinking.index + thinking[0].length) : text;
-  const fenced = rest.slice(rest.indexOf('```') + 3, rest.lastIndexOf('```')).replace(/^json/i, '');
-  return (
-    parse(rest.slice(rest.indexOf('{'), rest.lastIndexOf('}') + 1)) ??
-    (rest.includes('```') ? parse(fenced) : undefined)
-  );
+  // A fence opens with a line break, so one that is quoted inside a JSON string is not taken for the answer.
+  const opening = /```(?:json)?[ \t\r]*\n/i.exec(rest);
+  const fenced = opening ? rest.slice(opening.index + opening[0].length, rest.lastIndexOf('```')) : undefined;
+  return parse(rest.slice(rest.indexOf('{'), rest.lastIndexOf('}') + 1)) ?? parse(fenced);
 }
 
 /** Where a server counts no tokens they are estimated, so that budgets still hold. */

@@ -13,5 +13,5 @@ test('an answer is found in any wrapping, and a draft or one of two never is', (
     expect(jsonIn(`<think>${json}`)).toBeUndefined();
     expect(jsonIn(`${json} or {"intent":"other"}`)).toBeUndefined();
   });
-  fc.assert(property, seeded());
+  fc.assert(property, { ...seeded(), examples: [[{ intent: '```{}```' }, '§']] });
 });
