@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { seeded } from '../../../test/support/properties.ts';
 import {
   canonical,
   createRedactor,
@@ -15,7 +16,7 @@ import {
   waitingOn,
 } from '../src/index.ts';
 
-const SEEDED = { seed: 20_270_104, numRuns: 500 };
+const SEEDED = seeded(500);
 const directory = { people: { a: { roles: ['lead'] }, b: { roles: ['lead'] }, c: { roles: [] } } };
 
 const fragments = [

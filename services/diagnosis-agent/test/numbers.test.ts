@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { seeded } from '../../../test/support/properties.ts';
 import { readDuration } from '../src/logs/durations.ts';
 import { Clock, findStamp } from '../src/logs/stamps.ts';
 
@@ -18,7 +19,7 @@ test('a time is read the same after any other line as by itself', () => {
     read(clock, first);
     expect(read(clock, second)).toBe(read(newClock(), second));
   });
-  fc.assert(property, { numRuns: 2_000, seed: 1 });
+  fc.assert(property, seeded(2_000));
 });
 
 test.each([

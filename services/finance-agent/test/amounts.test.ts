@@ -1,10 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { seeded } from '../../../test/support/properties.ts';
 import { toDecimal, toMinor, totalsOf } from '../src/money.ts';
 import { isWithin } from '../src/options.ts';
 import { readAmount } from '../src/reading/amounts.ts';
-
-const seeded = { seed: 20_270_104, numRuns: 3_000 };
 
 test.each([
   ['84.50', { point: '84.50' }],
@@ -57,7 +56,7 @@ test('an amount as any locale prints it reads back as that amount', () => {
     expect(amount.currencies).toContain(currency);
     expect(toMinor(amount[mark], currency)).toEqual({ minor, rounded: false });
   });
-  fc.assert(property, seeded);
+  fc.assert(property, seeded(3_000));
 });
 
 test('no text makes the reader throw, or find digits that are not there', () => {
@@ -72,7 +71,7 @@ test('no text makes the reader throw, or find digits that are not there', () => 
       expect(digits(value)).toBe(digits(text.normalize('NFKC')));
     }
   });
-  fc.assert(property, seeded);
+  fc.assert(property, seeded(3_000));
   expect(read).toBeGreaterThan(100);
 });
 

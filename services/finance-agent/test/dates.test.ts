@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { seeded } from '../../../test/support/properties.ts';
 import { readDay } from '../src/reading/dates.ts';
 
-const seeded = { seed: 20_270_104, numRuns: 3_000 };
 const TODAY = '2027-01-04';
 const both = (cell) => ['day-first', 'month-first'].map((order) => readDay(cell, TODAY)?.[order]);
 
@@ -50,7 +50,7 @@ test('a date as any locale prints it reads back as that date', () => {
   const property = fc.property(fc.constantFrom(...formats), days, ({ order, format }, day) => {
     expect(readDay(format.format(day), TODAY)?.[order], format.format(day)).toBe(day.toISOString().slice(0, 10));
   });
-  fc.assert(property, seeded);
+  fc.assert(property, seeded(3_000));
 });
 
 test('no text makes the reader throw, or name a day that does not exist', () => {
@@ -65,6 +65,6 @@ test('no text makes the reader throw, or name a day that does not exist', () => 
       }
     },
   );
-  fc.assert(property, { ...seeded, numRuns: 10_000 });
+  fc.assert(property, seeded(10_000));
   expect(read).toBeGreaterThan(20);
 });
