@@ -13,6 +13,8 @@ const options = new Command('npm run chaos --')
   .option('--faults <count>', 'how many faults, at most one a second', whole, 200)
   .option('--seed <number>', 'fixes the orders and the order of the faults', whole, 1)
   .option('--cluster', 'run on a Redis Cluster of six nodes, with failovers')
+  .option('--only <pattern>', 'only the faults whose names match, such as "failover|cut"')
+  .option('--by-mail <percent>', 'how many of the threads are answered by mail', whole, 10)
   .option('--broken', 'break the system on purpose, so that the run fails')
   .parse()
   .opts();

@@ -11,7 +11,7 @@ const EDITED_CENTS = 7_000;
 const FATES = ['allow', 'allow', 'approve', 'approve', 'approve', 'approve', 'quorum', 'edit', 'reject', 'deny'];
 
 /** What is asked, how it comes in, and what people will say. The rest is what the driver and the bank then saw. */
-export function planOrder(number, random) {
+export function planOrder(number, random, mailShare) {
   const fate = random.pick(FATES);
   return {
     id: `order-${number}`,
@@ -22,7 +22,7 @@ export function planOrder(number, random) {
     tool: random.pick(TOOLS),
     agent: random.chance(0.2) ? 'assistant' : 'payments',
     byInbox: random.chance(0.3),
-    byMail: fate !== 'edit' && random.chance(0.1),
+    byMail: fate !== 'edit' && random.chance(mailShare),
     sentTwice: random.chance(0.1),
     clerkTries: random.chance(0.05),
     quirk: random.chance(0.02) && random.pick(['late', 'hang up']),

@@ -40,10 +40,11 @@ async function startModel(orders) {
  * tool's honesty and the mail away, to show that the checks notice. A thread is stranded once none has ended for
  * `patienceMs` after the last fault.
  */
-export async function runChaos({ threads, faults, seed, cluster, broken, patienceMs = 120_000, progress = () => {} }) {
+export async function runChaos({ threads, faults, seed, cluster, broken, ...more }) {
+  const { only = '', byMail = 10, patienceMs = 120_000, progress = () => {} } = more;
   const began = Date.now();
   const [plan, random] = [seeded(seed), seeded(seed + 1)];
-  const orders = Array.from({ length: threads }, (_, n) => planOrder(n, plan));
+  const orders = Array.from({ length: threads }, (_, n) => planOrder(n, plan, byMail / 100));
   if (broken) for (const order of orders) order.quirk = order.tool === 'pay_searchable' && 'hang up';
   const byId = new Map(orders.map((order) => [order.id, order]));
 
@@ -59,6 +60,8 @@ export async function runChaos({ threads, faults, seed, cluster, broken, patienc
   onTestFinished(() => givingUp.abort());
   const world = { fleet, redis, client, bank, mail, model, random, signal: givingUp.signal };
   const driver = openDriver(world);
+  const kinds = faultsOf(world).filter(({ name }) => new RegExp(only).test(name));
+  if (kinds.length === 0) throw new Error(`--only: no fault's name matches "${only}".`);
 
   const loneKills = Math.ceil(faults / 70);
   const rounds = Math.max(1, faults + loneKills * QUIET_ROUNDS);
@@ -109,7 +112,7 @@ export async function runChaos({ threads, faults, seed, cluster, broken, patienc
   }
 
   // Dealt like cards, so that every kind strikes before any strikes again.
-  const [kinds, deck] = [faultsOf(world), []];
+  const deck = [];
   for (let n = 0; n < faults; n++) {
     if (deck.length === 0) deck.push(...kinds);
     const [fault] = deck.splice(plan.below(deck.length), 1);
