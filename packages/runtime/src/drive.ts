@@ -15,7 +15,7 @@ import {
 } from '@outerloop/core';
 import { ask, GO_ON_OR_STOP, givenUp } from './ask.ts';
 import type { Commands } from './commands.ts';
-import { cancelChild, informParent } from './hand-offs.ts';
+import { cancelChild, cancellationOf, informParent } from './hand-offs.ts';
 import type { Run } from './run.ts';
 import { sleep } from './time.ts';
 import type { StepEnd } from './worker.ts';
@@ -68,10 +68,7 @@ export async function drive(commands: Commands, driver: Driver, run: Run): Promi
       await informParent(commands, thread);
       run.record({ type: 'parent_informed' });
     } else if (step.do === 'cancel') {
-      await endWith(commands, run, {
-        type: 'thread_cancelled',
-        result: { summary: thread.cancelling?.reason ?? 'Cancelled.' },
-      });
+      await endWith(commands, run, cancellationOf(thread));
     } else {
       const ending = step.do !== 'recover' && givenUp(thread);
       const end = ending ? void (await endWith(commands, run, ending)) : await driver.step(run, step);

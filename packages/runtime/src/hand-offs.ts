@@ -70,6 +70,12 @@ export async function cancelChild(commands: Commands, run: Run): Promise<StepEnd
   run.record(report);
 }
 
+/** Ends a thread whose cancel had to wait. */
+export const cancellationOf = ({ cancelling }: Thread): Draft => ({
+  type: 'thread_cancelled',
+  result: { summary: cancelling?.reason ?? 'Cancelled.' },
+});
+
 /**
  * Does a worker's part of a cancel, for an agent that will have none: ends the thread's hand-off, then the thread, and
  * tells its parent. It stops short where an effect may still land, here or in the hand-off. Safe to repeat.
@@ -83,8 +89,7 @@ export async function cancelWithoutWorker(commands: Commands, cancelling: Thread
   const child = isNext(cancelling, 'cancel') ? await stopChild(commands, cancelling) : undefined;
   if (child && !child.end) return cancelling;
   if (child) await informParent(commands, child);
-  const summary = cancelling.cancelling?.reason ?? 'Cancelled.';
-  const thread = await recordIfNext('cancel', { type: 'thread_cancelled', result: { summary } });
+  const thread = await recordIfNext('cancel', cancellationOf(cancelling));
   if (!isNext(thread, 'inform_parent')) return thread;
   await informParent(commands, thread);
   return recordIfNext('inform_parent', { type: 'parent_informed' });
