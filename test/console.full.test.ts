@@ -185,7 +185,7 @@ test('needs attention names a missing notifier, and how to answer an unknown out
 test('a retired agent is marked in both languages, offered for no new thread, and its threads are cancelled', async () => {
   const { url, as, runtime } = await startRouter(redis);
   await runtime.agents.register(refundsAgent({ name: 'old' }).agent);
-  await as('shop').start({ ...SMALL, agent: 'old' });
+  const { id } = await as('shop').start({ ...SMALL, agent: 'old' });
   await as('admin').retireAgent('old');
 
   const page = await signIn(url, 'admin', '/agents');
@@ -193,6 +193,8 @@ test('a retired agent is marked in both languages, offered for no new thread, an
   await press(page, '中文');
   await sees(page.getByRole('region', { name: 'old' }), '已停用');
   await press(page, 'English');
+  await page.goto(`${url}/#/threads/${id}`);
+  await sees(page, 'Its agent is retired');
   await page.goto(`${url}/#/attention`);
   await page.getByLabel('Select all: Unfinished threads of retired agents').check();
   await press(page, 'Cancel threads');

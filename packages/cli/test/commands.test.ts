@@ -173,8 +173,13 @@ test('a retired agent is marked while it has unfinished threads, and then hidden
   await runtime.agents.register(echoAgent('old'));
   const { id } = await as('clerk').start({ text: 'Left behind.', agent: 'old' });
   expect((await cli('admin', 'agents', 'retire', 'old')).stdout).toMatch(/^old is retired\. It has unfinished/);
-  const [agents, attention] = await Promise.all([cli('admin', 'agents'), cli('admin', 'attention')]);
+  const [agents, attention, shown] = await Promise.all([
+    cli('admin', 'agents'),
+    cli('admin', 'attention'),
+    cli('clerk', 'show', id),
+  ]);
   expect(agents.stdout).toMatch(/old +retired/);
+  expect(shown.stdout).toMatch(new RegExp(`Its agent is retired.*outerloop cancel ${id}`));
   expect(attention.stdout).toMatch(new RegExp(`retired +old +${id}.*Left behind\\.\\s+Nothing runs`));
   await as('clerk').cancel(id);
   const [usual, all] = await Promise.all([cli('admin', 'agents'), cli('admin', 'agents', '--all')]);

@@ -81,6 +81,8 @@ export async function show(id: string, options: ApiOptions & { events?: boolean 
   if (options.json) return printJson(thread);
   const timeline = (await api.events(id)).map(describeEvent).join('\n');
   console.log([describeOrigin(thread), timeline, describeState(thread)].join('\n\n'));
+  if (!thread.result && (await api.agents()).some(({ name, retired }) => retired && name === thread.agent))
+    console.log(`Its agent is retired, so nothing runs it. Bring the agent back, or: outerloop cancel ${thread.id}`);
 }
 
 export async function follow(id: string, options: ApiOptions & { after?: number }): Promise<void> {

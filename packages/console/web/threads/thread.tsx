@@ -3,7 +3,7 @@ import type { Thread, ThreadEvent } from '@outerloop/client';
 import { useQuery } from '@tanstack/react-query';
 import { GitFork, Pause, Play } from 'lucide-react';
 import { useCallback, useState } from 'react';
-import { api, useChange, useThread } from '../api.ts';
+import { api, useAgents, useChange, useThread } from '../api.ts';
 import { ConfirmButton, Form, newKey, useField } from '../parts/forms.tsx';
 import { Loaded, Page, Panel, Problem } from '../parts/page.tsx';
 import { Facts, Files, Folded, PHASE_COLORS, PhaseBadge, Prose } from '../parts/values.tsx';
@@ -67,6 +67,13 @@ function Standing({
     </Alert>
   );
 }
+
+const Retired = ({ agent }: { agent: Thread['agent'] }) =>
+  useAgents().data?.some(({ name, retired }) => retired && name === agent) && (
+    <Alert color="red" p="sm">
+      {t.thread.retired}
+    </Alert>
+  );
 
 function Details({ thread }: { thread: Thread }) {
   const { id, agent, spent, effects, files } = thread;
@@ -210,6 +217,7 @@ export function ThreadPage({ id }: { id: string }) {
         >
           <Problem error={toggle.error} />
           <Standing thread={thread} />
+          {isLive && <Retired agent={thread.agent} />}
           <Unanswerable request={thread.requests[0]} />
           <div className="columns">
             <Panel

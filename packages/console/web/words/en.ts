@@ -161,6 +161,7 @@ export const en = {
     timeline: 'Timeline',
     deciding: 'Model decides',
     live: 'Live',
+    retired: 'Its agent is retired, so nothing runs this thread. Bring the agent back, or cancel.',
     details: 'Details',
     source: 'Source',
     actsFor: 'On behalf of',

@@ -160,6 +160,7 @@ export const zh: typeof en = {
     timeline: '时间线',
     deciding: '模型决策',
     live: '实时',
+    retired: '该智能体已停用，没有进程会运行此任务。请重新启用该智能体，或取消任务。',
     details: '详情',
     source: '来源',
     actsFor: '代表',
