@@ -1,6 +1,6 @@
 // Records that matter only with one thread, such as its reply secrets, leave Redis when it does.
 import { DAY_MS } from '@outerloop/core';
-import { gatherWrites, type RedisStore } from '@outerloop/event-store';
+import { gatherWrites, isThreadId, type RedisStore } from '@outerloop/event-store';
 import type { Archive } from './archive.ts';
 import { ArchivedStore } from './archived-store.ts';
 
@@ -34,6 +34,8 @@ export async function copyRecords(
   const values = await Promise.all(
     ties.map(async ([key, fate]) => {
       const value = await records.get(key);
+      // A record that now names another thread, as a conversation that has gone on does, leaves with that one.
+      if (value && isThreadId(value) && value !== threadId) return null;
       if (value && fate === 'archive') await archive.putRecord(key, value);
       return value;
     }),

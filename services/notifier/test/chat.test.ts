@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { archiveEnded } from '@outerloop/archive';
 import { plainText, Undeliverable } from '@outerloop/sdk';
 import { expect, test } from 'vitest';
 import { folder } from '../../../packages/archive/test/stories.ts';
@@ -235,4 +236,21 @@ test('while the archive is away, an answer counts even if another of its words l
   rmSync(to, { recursive: true });
   await world.texts.say('+2', `${code} reject: it was paid under A2B3C4`);
   expect((await request.state()).status).toBe('rejected');
+});
+
+test('a conversation that has moved on to a live thread stays in Redis when its earlier thread is archived', async () => {
+  const to = folder();
+  const playbook = ({ goal }) =>
+    goal.includes('first')
+      ? { intent: 'done', input: { summary: 'Dealt with.' } }
+      : { intent: 'request_human_input', input: { question: 'Which order?' } };
+  const world = await startChat({ archive: { to }, agent: { playbook }, traits: { intake: { agent: 'refunds' } } });
+  await world.cards.say('U-clerk', 'Look at the first order.');
+  await world.cards.find('U-clerk', 'result');
+  await world.cards.say('U-clerk', 'Refund another order.');
+  await world.cards.find('U-clerk');
+  const archive = () => archiveEnded(world.host.store, { agents: ['refunds'], afterMs: -1_000 });
+  await expect.poll(archive, { interval: 10 }).toBe(1);
+  rmSync(to, { recursive: true });
+  expect((await world.cards.say('U-clerk', 'Order 7.')).outcome).toBe('answered');
 });
