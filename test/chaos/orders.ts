@@ -7,6 +7,7 @@ import { replyTo } from '../support/mail.ts';
 
 export const TOOLS = ['pay_keyed', 'pay_fenced', 'pay_searchable', 'pay_blind'];
 const CENTS = { allow: 900, approve: 9_000, quorum: 200_000, edit: 9_000, reject: 9_000, deny: 2_000_000 };
+const STALE_READS = 3;
 const EDITED_CENTS = 7_000;
 const FATES = ['allow', 'allow', 'approve', 'approve', 'approve', 'approve', 'quorum', 'edit', 'reject', 'deny'];
 
@@ -37,6 +38,7 @@ export function planOrder(number, random, mailShare) {
 /** Plays the shop and the people. They send a thing again until it is acknowledged, and never after. */
 export function openDriver({ fleet, redis, client, bank, mail, random, signal }) {
   const ofRole = (role) => fleet.filter((member) => member.role === role);
+  const readAgain = new Set();
   const inbox = new Queue('inbox', { prefix: '{outerloop}', connection: client }).on('error', () => {});
   const relays = ofRole('notifier').map(({ smtpPort: port }) =>
     createTransport({ host: '127.0.0.1', port, pool: true, ignoreTLS: true, maxRequeues: 0 }),
@@ -74,7 +76,18 @@ export function openDriver({ fleet, redis, client, bank, mail, random, signal })
     if (status < 300) return answer;
     if (!allow.includes(status)) throw Object.assign(new Error(`${path} gave ${status}: ${answer.detail}`), { status });
   }
-  const eventsOf = (threadId) => call('admin', `/v1/threads/${threadId}/events`);
+
+  /** A deposed primary may not know a thread for a moment. One that stays unknown is lost. */
+  async function read(threadId, rest = '') {
+    for (let tries = 1; ; tries++) {
+      const mayBeStale = redis.nodes.length > 1 && tries <= STALE_READS;
+      const answer = await call('admin', `/v1/threads/${threadId}${rest}`, { allow: mayBeStale ? [404] : [] });
+      if (answer) return answer;
+      readAgain.add(threadId);
+      await pause(tries);
+    }
+  }
+  const eventsOf = (threadId) => read(threadId, '/events');
 
   async function start(order, copy) {
     const { id, cents, tool, agent, byMail } = order;
@@ -93,15 +106,21 @@ export function openDriver({ fleet, redis, client, bank, mail, random, signal })
     return job.returnvalue.threadId;
   }
 
-  /** A request that a failover took back is never mailed, and gets the 404 that an answer by API would. */
+  /** A request that a failover took back gets the 404 that an answer to it would. */
+  async function eventsBefore(request) {
+    const events = await eventsOf(threadIdOf(request.id));
+    const at = events.findIndex(({ requestId }) => requestId === request.id);
+    if (at < 0) throw Object.assign(new Error(`Request ${request.id} has left the log.`), { status: 404 });
+    return events.slice(0, at);
+  }
+
+  /** One that was taken back is never mailed. */
   async function letterOf(request, person) {
     for (let tries = 1; ; tries++) {
       const letter = await mail.read(request.id, `${person}@example.com`);
       if (letter) return letter;
       await pause(tries);
-      const events = await eventsOf(threadIdOf(request.id));
-      if (!events.some(({ requestId }) => requestId === request.id))
-        throw Object.assign(new Error(`Request ${request.id} has left the log.`), { status: 404 });
+      await eventsBefore(request);
     }
   }
 
@@ -117,15 +136,14 @@ export function openDriver({ fleet, redis, client, bank, mail, random, signal })
     order.acknowledged.push({ requestId: request.id, person });
   }
 
-  async function respond(order, threadId, request) {
+  async function respond(order, request) {
     const [first, second] = order.byMail ? ['treasurer', 'deputy'] : ['lead', 'cfo'];
     const asked = request.role === 'admin' ? 'admin' : first;
     if (request.kind === 'question') return answer(order, request, asked, { text: 'continue' });
     if (request.kind === 'outcome_unknown') {
       // A careful person has the bank stop the attempt in doubt before they say "retry".
-      const { attempt } = (await eventsOf(threadId)).findLast(({ type }) => type === 'action_started');
-      const { requests } = await call('admin', `/v1/threads/${threadId}`);
-      if (requests[0]?.id !== request.id) return;
+      const before = await eventsBefore(request);
+      const { attempt } = before.findLast(({ type }) => type === 'action_started');
       return answer(order, request, asked, { decision: bank.fence(order, attempt) ? 'happened' : 'retry' });
     }
     if (order.clerkTries)
@@ -139,19 +157,20 @@ export function openDriver({ fleet, redis, client, bank, mail, random, signal })
 
   return {
     eventsOf,
+    readAgain,
     /** Resolves once the order's thread has ended. */
     async see(order) {
       const ids = await Promise.all((order.sentTwice ? [1, 2] : [1]).map((copy) => start(order, copy)));
       for (const id of ids) order.threadIds.add(id);
       const answered = new Set();
       for (let tries = 1; ; tries++) {
-        order.thread = await call('admin', `/v1/threads/${ids[0]}?wait=20`);
+        order.thread = await read(ids[0], '?wait=20');
         const [request] = order.thread.requests;
         if (order.thread.result) return;
         if (!request || answered.has(request.id)) await pause(tries);
         else {
           answered.add(request.id);
-          await respond(order, ids[0], request).catch((error) => {
+          await respond(order, request).catch((error) => {
             // A read can show a request that no replica has yet. If a failover takes it back, it is asked anew. A
             // deposed primary may also not know of one that stands.
             if (error.status !== 404 || redis.nodes.length === 1) throw error;

@@ -136,6 +136,6 @@ export async function runChaos({ threads, faults, seed, cluster, broken, ...more
       ...mishaps,
       ...fleet.flatMap(({ role, crashes }) => crashes.map((output) => `A ${role} ended: ${output}`)),
     ],
-    figures: { seed, seconds, faults: tally.struck, ...figuresOf(orders, bank) },
+    figures: { seed, seconds, faults: tally.struck, ...figuresOf(orders, bank), staleReads: driver.readAgain.size },
   };
 }
