@@ -9,18 +9,22 @@ test("a queue's worker goes on after it has had to reconnect to a cluster that w
   onTestFinished(servers.stop);
   const { url, nodes } = await servers.cluster();
   const connection = openClient(url, PATIENT).on('error', () => {});
-  const [options, work, refused] = [{ connection, prefix: '{outerloop}' }, vi.fn(), vi.fn()];
+  const options = { connection, prefix: '{outerloop}' };
+  const [work, connected, refused] = [vi.fn(), vi.fn(), vi.fn()];
   const queue = new Queue('inbox', options).on('error', () => {});
   const worker = new SteadyWorker('inbox', work, options).on('error', () => {});
   onTestFinished(() => worker.close(true).then(() => connection.disconnect()));
-  (await worker.backend.blockingClient).on('reconnecting', refused);
+  (await worker.backend.blockingClient).on('connect', connected).on('reconnecting', refused);
   const owner = nodes.find((node) => node.isPrimary() && !node.cli('exists', '{outerloop}').includes('MOVED'));
   await expect.poll(() => owner.cli('client', 'list')).toContain('cmd=bzpopmin');
 
   for (const node of nodes) node.cli('config', 'set', 'cluster-replica-no-failover', 'yes');
   owner.signal('SIGSTOP');
-  await expect.poll(() => refused, { timeout: 60_000 }).toHaveBeenCalled();
-  owner.signal('SIGCONT');
+  await expect.poll(() => connected).toHaveBeenCalled();
+  // The new connection's check that the cluster is up may have gone to the frozen node.
+  await owner.kill();
+  await expect.poll(() => refused).toHaveBeenCalled();
+  await owner.restart();
 
   await expect.poll(() => queue.add('job', {}, { jobId: 'one' }).catch(() => false)).toBeTruthy();
   await expect.poll(() => work).toHaveBeenCalledOnce();
