@@ -61,3 +61,27 @@ test("a cluster's primary that has lost its replica is not blocked for it, while
   await refunds();
   expect(asked).toEqual(primaries.map((node) => new Set([node.hasReplica() ? '1' : '0'])));
 });
+
+test('a primary with no replica acknowledges nothing that the rest of its cluster has given to another', async () => {
+  const servers = openServers();
+  onTestFinished(servers.stop);
+  const { url, nodes } = await servers.cluster();
+  const { host } = await startRouter({ url });
+  const write = (value) => host.store.records.swap('key', null, value);
+  const key = host.store.keys.record('key');
+  const old = nodes.find((node) => node.isPrimary() && !node.cli('exists', key).includes('MOVED'));
+  const heir = nodes.find((node) => node.cli('info', 'replication').includes(`master_port:${old.port}`));
+  await host.store.noRoom();
+
+  // The client is kept with the old primary, which is kept from hearing of the failover.
+  host.redis.refreshSlotsCache = () => {};
+  const others = nodes.filter((node) => node !== old);
+  const ids = others.map((node) => node.cli('cluster', 'myid').trim());
+  old.cli('config', 'set', 'cluster-require-full-coverage', 'no');
+  for (const id of ids) old.cli('cluster', 'forget', id);
+  heir.cli('cluster', 'failover', 'takeover');
+  await until('all the others know', () => others.every((node) => !node.cli('exists', key).includes(old.address)));
+
+  await expect(write('lost')).rejects.toThrow('Redis is not available');
+  expect([old.cli('get', key).trim(), heir.cli('get', key).trim()]).toEqual(['lost', '']);
+});

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, primaryOf, unavailable } from './connection.ts';
+import { type Client, isStillPrimary, primaryOf, unavailable } from './connection.ts';
 import { onlineReplicas, type Vitals } from './vitals.ts';
 
 const WAIT_MS = 1_000;
@@ -88,8 +88,13 @@ export class Replicas {
       const online = onlineReplicas(info);
       this.#lastOnline.set(primary, online);
       const needed = this.required ?? online;
-      if (confirmed >= needed) return found;
-      trouble = `${confirmed} of ${needed} replicas have the write`;
+      if (confirmed < needed) trouble = `${confirmed} of ${needed} replicas have the write`;
+      // A primary that wakes from a freeze has no replica either, and does not know yet that this one has replaced it.
+      else if (needed > 0 || (await isStillPrimary(this.client, primary, key))) return found;
+      else {
+        trouble = 'the primary has been replaced';
+        await sleep(50 * tries);
+      }
     }
     unavailable(trouble);
   }
