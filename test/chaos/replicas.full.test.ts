@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { openClient, PATIENT } from '@outerloop/event-store';
 import { expect, onTestFinished, test } from 'vitest';
 import { LARGE, SMALL, startRouter } from '../support/router.ts';
@@ -84,4 +85,24 @@ test('a primary with no replica acknowledges nothing that the rest of its cluste
 
   await expect(write('lost')).rejects.toThrow('Redis is not available');
   expect([old.cli('get', key).trim(), heir.cli('get', key).trim()]).toEqual(['lost', '']);
+});
+
+test("a primary that wakes during Sentinel's failover acknowledges no write that its heir lacks", async () => {
+  const servers = openServers({ secure: true });
+  onTestFinished(servers.stop);
+  const { url, nodes } = await servers.sentinel();
+  const [old, heir] = nodes;
+  const { store } = (await startRouter({ url })).host;
+  const write = (key) => store.noRoom().then(() => store.records.swap(key, null, 'kept'));
+
+  old.signal('SIGSTOP');
+  await until('the replica has taken over', heir.isPrimary);
+  old.signal('SIGCONT');
+  const acknowledged = [];
+  await until('writes go on', async () => {
+    const key = randomUUID();
+    if (await write(key).catch(() => false)) acknowledged.push(store.keys.record(key));
+    return acknowledged.length === 3;
+  });
+  expect(acknowledged.map((key) => heir.cli('get', key).trim())).toEqual(['kept', 'kept', 'kept']);
 });

@@ -79,19 +79,6 @@ export const nodesOf = (client: Client, role: 'master' | 'all'): Redis[] =>
 export const primaryOf = (client: Client, key: string): string =>
   (client instanceof Cluster && client.slots[new Command('get', [key]).getSlot()]?.[0]) || '';
 
-/** False if another of a cluster's primaries says that a key is no longer with this one, or if none can be asked. */
-export async function isStillPrimary(client: Client, primary: string, key: string): Promise<boolean> {
-  const others = nodesOf(client, 'master').filter(({ options }) => `${options.host}:${options.port}` !== primary);
-  if (!primary || others.length === 0) return true;
-  const answers = others.map((node) =>
-    node.exists(key).then(
-      () => false,
-      (error) => (isReply(error) ? error.message.endsWith(` ${primary}`) : Promise.reject(error)),
-    ),
-  );
-  return Promise.any(answers).catch(() => false);
-}
-
 export const infoField = (info: string, name: string): string | undefined =>
   new RegExp(`^${name}:(.*?)\\r?$`, 'm').exec(info)?.[1];
 

@@ -279,10 +279,11 @@ export class RedisStore implements Store {
     return [...new Set(sets.flat())].sort();
   }
 
-  /** Closes the subscriber. The client is its opener's to close. */
+  /** Closes the store's own connections. The client is its opener's to close. */
   close(): void {
     clearTimeout(this.#linger);
     this.#subscriber?.disconnect();
+    this.#replicas.close();
   }
 
   #inEachPartition<T>(call: (partition: string) => Promise<T>): Promise<T[]> {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, isStillPrimary, primaryOf, unavailable } from './connection.ts';
+import { type Client, infoField, primaryOf, unavailable } from './connection.ts';
 import { onlineReplicas, type Vitals } from './vitals.ts';
+import { type Witnesses, witnessesOf } from './witnesses.ts';
 
 const WAIT_MS = 1_000;
 const TRIES = 4;
@@ -36,16 +37,21 @@ export class Replicas {
   readonly #gathering = new Map<string, { writes: Written[]; found: Promise<number[]> }>();
   /** By primary: waiting on one for the replicas of another would block its connection until the time is up. */
   readonly #lastOnline = new Map<string, number>();
+  readonly #witnesses: Witnesses | undefined;
 
   /** `required`: how many must have a write. Nothing: all that are online. */
   constructor(
     readonly client: Client,
     readonly vitals: Vitals,
     readonly required: number | undefined,
-  ) {}
+  ) {
+    this.#witnesses = required === undefined ? witnessesOf(client) : undefined;
+  }
 
   get needed(): boolean {
-    return this.required === undefined ? this.vitals.hasReplicas : this.required > 0;
+    if (this.required !== undefined) return this.required > 0;
+    // Sentinel's only primary may report no replica just because it has been replaced.
+    return this.vitals.hasReplicas || (this.#witnesses !== undefined && !this.client.isCluster);
   }
 
   /** Rejects unless the replicas have the write. */
@@ -75,7 +81,7 @@ export class Replicas {
       const pipeline = this.client.pipeline().eval(TOUCH, keys.length, ...keys, ...args);
       const replies = await pipeline
         .wait(this.required ?? this.#lastOnline.get(primary) ?? 1, WAIT_MS)
-        .info('replication')
+        .info('replication', 'server')
         .exec()
         .catch(unavailable);
       const [found, confirmed, info] = (replies ?? []).map(([, reply]) => reply) as [number[], number, string];
@@ -89,13 +95,20 @@ export class Replicas {
       this.#lastOnline.set(primary, online);
       const needed = this.required ?? online;
       if (confirmed < needed) trouble = `${confirmed} of ${needed} replicas have the write`;
-      // A primary that wakes from a freeze has no replica either, and does not know yet that this one has replaced it.
-      else if (needed > 0 || (await isStillPrimary(this.client, primary, key))) return found;
+      else if (needed > 0 || (await this.#isVouchedFor(primary, key, info))) return found;
       else {
-        trouble = 'the primary has been replaced';
+        trouble = 'the primary has no replica, and may have been replaced';
         await sleep(50 * tries);
       }
     }
     unavailable(trouble);
+  }
+
+  async #isVouchedFor(address: string, key: string, info: string): Promise<boolean> {
+    return this.#witnesses?.vouchFor({ address, key, runId: infoField(info, 'run_id') }) ?? true;
+  }
+
+  close(): void {
+    this.#witnesses?.close?.();
   }
 }
