@@ -63,29 +63,37 @@ test("a cluster's primary that has lost its replica is not blocked for it, while
   expect(asked).toEqual(primaries.map((node) => new Set([node.hasReplica() ? '1' : '0'])));
 });
 
-test('a primary with no replica acknowledges nothing that the rest of its cluster has given to another', async () => {
-  const servers = openServers();
-  onTestFinished(servers.stop);
-  const { url, nodes } = await servers.cluster();
-  const { host } = await startRouter({ url });
-  const write = (value) => host.store.records.swap('key', null, value);
-  const key = host.store.keys.record('key');
-  const old = nodes.find((node) => node.isPrimary() && !node.cli('exists', key).includes('MOVED'));
-  const heir = nodes.find((node) => node.cli('info', 'replication').includes(`master_port:${old.port}`));
-  await host.store.noRoom();
+test.each([0, 1])(
+  'a primary that its cluster has replaced acknowledges nothing, with %i replicas left',
+  async (left) => {
+    const servers = openServers();
+    onTestFinished(servers.stop);
+    const { url, nodes } = await servers.cluster();
+    const { store, redis } = (await startRouter({ url })).host;
+    const write = (from, to) => store.noRoom().then(() => store.records.swap('key', from, to));
+    const key = store.keys.record('key');
+    const idOf = (node) => node.cli('cluster', 'myid').trim();
+    const old = nodes.find((node) => node.isPrimary() && !node.cli('exists', key).includes('MOVED'));
+    const heir = nodes.find((node) => node.cli('info', 'replication').includes(`master_port:${old.port}`));
+    const loyal = nodes.filter((node) => !node.isPrimary() && node !== heir).slice(0, left);
+    for (const node of nodes) node.cli('config', 'set', 'cluster-allow-replica-migration', 'no');
+  for (const node of loyal) node.cli('cluster', 'replicate', idOf(old));
+    await until('they are online', () => old.cli('info', 'replication').match(/state=online/g).length === 1 + left);
+    await expect.poll(() => write(null, 'kept').catch(() => write('kept', 'kept'))).toBe(true);
 
-  // The client is kept with the old primary, which is kept from hearing of the failover.
-  host.redis.refreshSlotsCache = () => {};
-  const others = nodes.filter((node) => node !== old);
-  const ids = others.map((node) => node.cli('cluster', 'myid').trim());
-  old.cli('config', 'set', 'cluster-require-full-coverage', 'no');
-  for (const id of ids) old.cli('cluster', 'forget', id);
-  heir.cli('cluster', 'failover', 'takeover');
-  await until('all the others know', () => others.every((node) => !node.cli('exists', key).includes(old.address)));
+    // The client is kept with the old primary, which is kept from hearing of the failover.
+    redis.refreshSlotsCache = () => {};
+    const others = nodes.filter((node) => ![old, ...loyal].includes(node));
+    for (const node of [old, ...loyal]) for (const other of others) node.cli('cluster', 'forget', idOf(other));
+    old.cli('config', 'set', 'cluster-require-full-coverage', 'no');
+    heir.cli('cluster', 'failover', 'takeover');
+    await until('all the others know', () => others.every((node) => !node.cli('exists', key).includes(old.address)));
+    await until('the old one takes writes', () => old.cli('cluster', 'info').includes('cluster_state:ok'));
 
-  await expect(write('lost')).rejects.toThrow('Redis is not available');
-  expect([old.cli('get', key).trim(), heir.cli('get', key).trim()]).toEqual(['lost', '']);
-});
+    await expect(write('kept', 'lost')).rejects.toThrow('Redis is not available');
+    expect([old.cli('get', key).trim(), heir.cli('get', key).trim()]).toEqual(['lost', 'kept']);
+  },
+);
 
 test("a primary that wakes during Sentinel's failover acknowledges no write that its heir lacks", async () => {
   const servers = openServers({ secure: true });

@@ -37,6 +37,7 @@ export class Replicas {
   readonly #gathering = new Map<string, { writes: Written[]; found: Promise<number[]> }>();
   /** By primary: waiting on one for the replicas of another would block its connection until the time is up. */
   readonly #lastOnline = new Map<string, number>();
+  #mostOnline = 1;
   readonly #witnesses: Witnesses | undefined;
 
   /** `required`: how many must have a write. Nothing: all that are online. */
@@ -93,11 +94,12 @@ export class Replicas {
       }
       const online = onlineReplicas(info);
       this.#lastOnline.set(primary, online);
+      this.#mostOnline = Math.max(this.#mostOnline, online);
       const needed = this.required ?? online;
       if (confirmed < needed) trouble = `${confirmed} of ${needed} replicas have the write`;
-      else if (needed > 0 || (await this.#isVouchedFor(primary, key, info))) return found;
+      else if (online === this.#mostOnline || (await this.#isVouchedFor(primary, key, info))) return found;
       else {
-        trouble = 'the primary has no replica, and may have been replaced';
+        trouble = 'the primary has lost a replica, and may have been replaced by it';
         await sleep(50 * tries);
       }
     }

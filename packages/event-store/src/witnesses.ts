@@ -1,5 +1,5 @@
-// A primary that wakes from a freeze has no replica, and does not know yet that this replica has replaced it. So one
-// without a replica is believed only if others vouch for it.
+// A primary that wakes from a freeze has lost a replica, and does not know yet that this replica has replaced it. So one
+// that lacks a replica is believed only if others vouch for it.
 import { Cluster, Redis } from 'ioredis';
 import { type Client, isReply } from './connection.ts';
 
