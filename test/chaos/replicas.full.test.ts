@@ -77,7 +77,7 @@ test.each([0, 1])(
     const heir = nodes.find((node) => node.cli('info', 'replication').includes(`master_port:${old.port}`));
     const loyal = nodes.filter((node) => !node.isPrimary() && node !== heir).slice(0, left);
     for (const node of nodes) node.cli('config', 'set', 'cluster-allow-replica-migration', 'no');
-  for (const node of loyal) node.cli('cluster', 'replicate', idOf(old));
+    for (const node of loyal) node.cli('cluster', 'replicate', idOf(old));
     await until('they are online', () => old.cli('info', 'replication').match(/state=online/g).length === 1 + left);
     await expect.poll(() => write(null, 'kept').catch(() => write('kept', 'kept'))).toBe(true);
 
