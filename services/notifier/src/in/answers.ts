@@ -121,9 +121,10 @@ export async function unlessSeen<T>(
   work: () => Promise<T>,
   threadId?: string,
 ): Promise<T | undefined> {
-  if (await store.records.get(`seen:${key}`)) return;
+  const mark = `seen:${key}`;
+  if (await store.records.get(mark)) return;
   const outcome = await work();
-  if (threadId) tieRecord(store, threadId, `seen:${key}`, 'drop');
-  await store.records.set(`seen:${key}`, '1', 30 * DAY_MS);
+  if (threadId) tieRecord(store, threadId, mark, 'drop');
+  await store.records.set(mark, '1', 30 * DAY_MS);
   return outcome;
 }

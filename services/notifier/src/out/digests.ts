@@ -87,8 +87,8 @@ export class Digests {
         if (requests.length === 0) throw error;
         return await this.#putOff(requests, person, clip(messageOf(error), 500));
       }
-      for (const request of refusal ? requests : late)
-        await (refusal ? this.#refused(request, person, refusal) : this.#arrived(request, person));
+      if (refusal) for (const request of requests) await this.#refused(request, person, refusal);
+      else for (const request of late) await this.#arrived(request, person);
       await Promise.all(page.map(([row]) => store.records.setRow(`digest:${person}`, row, null)));
     }
   }
