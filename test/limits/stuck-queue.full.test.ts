@@ -29,3 +29,19 @@ test("a queue's worker goes on after it has had to reconnect to a cluster that w
   await expect.poll(() => queue.add('job', {}, { jobId: 'one' }).catch(() => false)).toBeTruthy();
   await expect.poll(() => work).toHaveBeenCalledOnce();
 });
+
+test("a queue's worker goes on when its read fails, and the reconnect that follows never ends", async () => {
+  const servers = openServers();
+  onTestFinished(servers.stop);
+  const connection = openClient((await servers.single()).url, PATIENT).on('error', () => {});
+  const work = vi.fn();
+  const worker = new SteadyWorker('inbox', work, { connection, autorun: false }).on('error', () => {});
+  onTestFinished(() => worker.close(true).then(() => connection.disconnect()));
+  const reconnect = vi.spyOn(worker.backend.blockingConnection, 'reconnect').mockReturnValueOnce(new Promise(() => {}));
+  vi.spyOn(worker.backend, 'waitForJob').mockRejectedValueOnce(new Error('Connection is closed.'));
+  void worker.run();
+  await expect.poll(() => reconnect).toHaveBeenCalled();
+
+  await new Queue('inbox', { connection }).add('job', {});
+  await expect.poll(() => work).toHaveBeenCalledOnce();
+});
